@@ -1,0 +1,1 @@
+"""Predictive look, follow, flee and intercept for camera robots."""

@@ -1,0 +1,5 @@
+import sys
+
+from cogbot.cli import main
+
+sys.exit(main())

@@ -1,0 +1,1 @@
+"""cogbot beside its peers, measured in one run."""

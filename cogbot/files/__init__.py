@@ -1,0 +1,1 @@
+"""Videos, tracks and saved state on disk."""

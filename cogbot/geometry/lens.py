@@ -1,0 +1,123 @@
+"""Between pixels and rays."""
+
+import math
+from dataclasses import dataclass, field
+
+import cv2
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cogbot.errors import InputError
+from cogbot.geometry.arrays import Floats
+
+MODELS = ("plumb_bob", "rational_polynomial", "equidistant")
+_WIDEST = math.radians(80)  # off the axis; past it the ideal image plane is too stretched to use
+_NO_MOTION = np.zeros(3)
+
+
+@dataclass(frozen=True, eq=False)
+class Lens:
+    """Maps pixels to points on the ideal image plane: (right, down) at unit distance along the axis.
+
+    A distortion model holds only as far out as it is invertible. Past that reach the map goes on in a
+    straight line, so every pixel has a point and every point a pixel.
+    """
+
+    matrix: Floats  # 3x3, with pixels counted from the image's corner
+    size: tuple[int, int]  # [px], width and height
+    distortion: Floats = field(default_factory=lambda: np.zeros(0))
+    model: str = "plumb_bob"
+    _reach: float = field(init=False, default=math.inf)  # on the ideal plane
+    _distorted_reach: float = field(init=False, default=math.inf)
+
+    def __post_init__(self) -> None:
+        if self.distortion.any():
+            # The diagonal is where tangential terms are largest.
+            radii = np.tan(np.linspace(0.0, _WIDEST, 161))
+            distorted = np.linalg.norm(self._distort(np.outer(radii, [0.8, 0.6])), axis=1)
+            growth = np.diff(distorted) / np.diff(np.arctan(radii))
+            folds = np.flatnonzero((growth < 0.3) | (growth > 2 * (1 + radii[1:] ** 2)))
+            last = max(1, folds[0]) if folds.size else -1
+            object.__setattr__(self, "_reach", float(radii[last]))
+            object.__setattr__(self, "_distorted_reach", float(distorted[last]))
+
+    @classmethod
+    def pinhole(cls, focal_length: float, size: tuple[int, int]) -> "Lens":
+        """An ideal lens, centred on the image."""
+        centre_x, centre_y = size[0] / 2, size[1] / 2
+        return cls(np.array([[focal_length, 0, centre_x], [0, focal_length, centre_y], [0, 0, 1.0]]), size)
+
+    @classmethod
+    def from_camera_info(
+        cls, camera_matrix: ArrayLike, size: tuple[int, int], distortion: ArrayLike = (), model: str = ""
+    ) -> "Lens":
+        """From the `k`, `d` and `distortion_model` of a ROS or OpenCV calibration."""
+        matrix, coefficients = np.array(camera_matrix, float), np.array(distortion, float).ravel()
+        if matrix.size != 9 or not np.isfinite(matrix).all() or min(matrix.flat[0], matrix.flat[4]) <= 0:
+            raise InputError("a camera matrix is 3x3 and finite, with focal lengths above 0")
+        matrix = matrix.reshape(3, 3)
+        if not (0.25 < matrix[0, 2] / size[0] < 0.75 and 0.25 < matrix[1, 2] / size[1] < 0.75):
+            raise InputError(f"the camera matrix is not for a {size[0]}x{size[1]} image")
+        # OpenCV counts from the first pixel's centre. Gazebo's exact half of the size means the middle.
+        if tuple(2 * matrix[:2, 2]) != tuple(size):
+            matrix[:2, 2] += 0.5
+        if not coefficients.any() and model != "equidistant":
+            return cls(matrix, size)
+        if model not in MODELS:
+            raise InputError(f"distortion model {model!r} is not one of {', '.join(MODELS)}")
+        lengths = (4,) if model == "equidistant" else (4, 5, 8, 12, 14)
+        if coefficients.size not in lengths or not np.isfinite(coefficients).all():
+            raise InputError(f"{model} takes {' or '.join(map(str, lengths))} finite coefficients")
+        if not coefficients.any():
+            coefficients[0] = 1e-12  # an ideal fisheye is still no pinhole
+        return cls(matrix, size, coefficients, model)
+
+    @property
+    def focal_length(self) -> float:
+        """[px]"""
+        return math.sqrt(self.matrix[0, 0] * self.matrix[1, 1])
+
+    @property
+    def field_of_view(self) -> float:
+        """[rad], from the left edge to the right."""
+        left, right = self.points([(0, self.matrix[1, 2]), (self.size[0], self.matrix[1, 2])])[:, 0]
+        return math.atan(right) - math.atan(left)
+
+    def points(self, pixels: ArrayLike) -> Floats:
+        """(..., 2) pixels to the ideal plane."""
+        (focal_x, skew, centre_x), (_, focal_y, centre_y) = self.matrix[:2]
+        points = (np.asarray(pixels, float) - (centre_x, centre_y)) / (focal_x, focal_y)
+        points[..., 0] -= points[..., 1] * skew / focal_x
+        if self._reach == math.inf:
+            return points
+        excess = np.maximum(1.0, np.linalg.norm(points, axis=-1, keepdims=True) / self._distorted_reach)
+        return self._undistort((points / excess).reshape(-1, 2)).reshape(points.shape) * excess
+
+    def pixels(self, points: ArrayLike) -> Floats:
+        """(..., 2) points of the ideal plane to pixels."""
+        ideal = np.asarray(points, float)
+        if self._reach < math.inf:
+            excess = np.maximum(1.0, np.linalg.norm(ideal, axis=-1, keepdims=True) / self._reach)
+            ideal = self._distort((ideal / excess).reshape(-1, 2)).reshape(ideal.shape) * excess
+        return ideal @ self.matrix[:2, :2].T + self.matrix[:2, 2]
+
+    def _distort(self, points: Floats) -> Floats:
+        if self.model == "equidistant":
+            distorted = cv2.fisheye.distortPoints(points[:, None], np.eye(3), self.distortion)
+        else:
+            rays = np.column_stack([points, np.ones(len(points))])
+            distorted, _ = cv2.projectPoints(rays, _NO_MOTION, _NO_MOTION, np.eye(3), self.distortion)
+        return np.asarray(distorted, float).reshape(-1, 2)
+
+    def _undistort(self, distorted: Floats) -> Floats:
+        """By Newton's method. OpenCV's inverse stops after five steps, pixels short in a strong lens."""
+        points, nudge = distorted.copy(), 1e-6
+        for _ in range(12):
+            probes = np.concatenate([points, points + np.array([nudge, 0]), points + np.array([0, nudge])])
+            reached, right, down = self._distort(probes).reshape(3, -1, 2)
+            if np.abs(distorted - reached).max(initial=0.0) < 1e-7:
+                break
+            slopes = np.stack([right - reached, down - reached], axis=-1) / nudge
+            points += np.linalg.solve(slopes, (distorted - reached)[..., None])[..., 0]
+            points /= np.maximum(1.0, np.linalg.norm(points, axis=1, keepdims=True) / self._reach)
+        return points

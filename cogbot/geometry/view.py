@@ -1,0 +1,104 @@
+"""Between the pixels of one frame and bearings in the world."""
+
+import math
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cogbot.geometry.arrays import Floats
+from cogbot.geometry.lens import Lens
+
+UPRIGHT = np.eye(2)
+_NUDGES = 1e-4 * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])  # [rad]
+
+
+def wrap(angle: ArrayLike) -> Floats:
+    """Into [-pi, pi)."""
+    return (np.asarray(angle, float) + math.pi) % math.tau - math.pi
+
+
+def rays(bearings: ArrayLike) -> Floats:
+    """(..., 2) bearings to unit vectors: x forward, y left, z up."""
+    angles = np.asarray(bearings, float)
+    pan, tilt = angles[..., 0], angles[..., 1]
+    return np.stack([np.cos(tilt) * np.cos(pan), np.cos(tilt) * np.sin(pan), -np.sin(tilt)], axis=-1)
+
+
+def bearings_of(vectors: ArrayLike) -> Floats:
+    """(..., 3) vectors of any length to bearings."""
+    xyz = np.asarray(vectors, float)
+    x, y, z = xyz[..., 0], xyz[..., 1], xyz[..., 2]
+    return np.stack([np.arctan2(y, x), np.arctan2(-z, np.hypot(x, y))], axis=-1)
+
+
+def angle_between(first: ArrayLike, second: ArrayLike) -> Floats:
+    """[rad], between (..., 2) bearings."""
+    return 2 * np.arcsin(np.minimum(1.0, np.linalg.norm(rays(first) - rays(second), axis=-1) / 2))
+
+
+class View(ABC):
+    """Where a camera pointed at one exposure. Both maps take one pair, or (..., 2) of them."""
+
+    @abstractmethod
+    def bearing(self, pixel: ArrayLike) -> Floats: ...
+
+    @abstractmethod
+    def pixel(self, bearing: ArrayLike) -> Floats: ...
+
+    def pixels_per_radian(self, bearing: ArrayLike) -> Floats:
+        """The 2x2 slope of `pixel` at `bearing`, with a column each for pan and tilt."""
+        pixels = self.pixel(np.asarray(bearing, float) + _NUDGES)
+        return (pixels[:2] - pixels[2:]).T / (2 * _NUDGES[0, 0])
+
+
+class FixedView(View):
+    """A camera of which nothing is known. It is taken to stand still, with one radian along its diagonal."""
+
+    def __init__(self, size: tuple[int, int]) -> None:
+        self._centre = np.array(size) / 2
+        self._scale = math.hypot(*size) * np.array([-1.0, 1.0])
+
+    def bearing(self, pixel: ArrayLike) -> Floats:
+        return (np.asarray(pixel, float) - self._centre) / self._scale
+
+    def pixel(self, bearing: ArrayLike) -> Floats:
+        return np.asarray(bearing, float) * self._scale + self._centre
+
+
+class HeadView(View):
+    """A camera on a pan-tilt head; tilt rides on pan.
+
+    `heading` is the optical axis's bearing. Its pan includes the base's yaw and may pass a full turn, and
+    the bearings in view stay next to it. `mount` is the 2x2 roll, perhaps with a mirror, that takes the
+    image's (right, down) to those of an upright camera.
+    """
+
+    def __init__(self, lens: Lens, heading: ArrayLike, mount: Floats = UPRIGHT) -> None:
+        self.lens = lens
+        self.heading: Floats = np.array(heading, float)
+        self.mount = mount
+        pan, tilt = self.heading
+        cos_pan, sin_pan, cos_tilt, sin_tilt = math.cos(pan), math.sin(pan), math.cos(tilt), math.sin(tilt)
+        # Columns: the image's right, the image's down and the optical axis, in the world.
+        self.optical_to_world: Floats = np.array(
+            [
+                [sin_pan, -sin_tilt * cos_pan, cos_tilt * cos_pan],
+                [-cos_pan, -sin_tilt * sin_pan, cos_tilt * sin_pan],
+                [0.0, -cos_tilt, -sin_tilt],
+            ]
+        )
+        self.optical_to_world[:, :2] = self.optical_to_world[:, :2] @ mount
+
+    def bearing(self, pixel: ArrayLike) -> Floats:
+        vectors = self.lens.points(pixel) @ self.optical_to_world[:, :2].T + self.optical_to_world[:, 2]
+        bearings = bearings_of(vectors)
+        bearings[..., 0] = self.heading[0] + wrap(bearings[..., 0] - self.heading[0])
+        return bearings
+
+    def pixel(self, bearing: ArrayLike) -> Floats:
+        """What is beside or behind the camera lands far outside the image, on its own side."""
+        optical = rays(bearing) @ self.optical_to_world
+        sideways, depth = optical[..., :2], optical[..., 2:]
+        nearest = 0.05 * np.linalg.norm(sideways, axis=-1, keepdims=True) + 1e-12
+        return self.lens.pixels(sideways / np.maximum(depth, nearest))
