@@ -1,0 +1,155 @@
+"""Frames from videos and folders of images, and frames into videos."""
+
+import re
+from collections.abc import Iterator
+from contextlib import ExitStack
+from fractions import Fraction
+from pathlib import Path
+from typing import Any
+
+import av
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from cogbot.errors import InputError
+from cogbot.files.atomic import atomic_path
+
+Frame = tuple[float, NDArray[np.uint8]]  # [s] since the first frame, and a BGR image
+
+FOLDER_RATE = 30.0  # [Hz]; images carry no times
+IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
+VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".webm")
+_WRITABLE_SUFFIXES = (".mp4", ".mkv", ".mov")
+
+
+def read_frames(path: Path | str) -> Iterator[Frame]:
+    """One frame at a time, upright, at rising times. There is at least one, or an `InputError`."""
+    path = Path(path)
+    if not path.exists():
+        raise InputError(f"cannot read {path}: no such file or folder")
+    return _read_folder(path) if path.is_dir() else _read_video(path)
+
+
+def frame_count(path: Path) -> int | None:
+    """For progress bars; None where the file does not say."""
+    if path.is_dir():
+        return len(image_files(path))
+    with _open(path) as container:
+        return container.streams.video[0].frames or None
+
+
+def frame_rate(path: Path) -> float:
+    """[Hz], on average."""
+    if path.is_dir():
+        return FOLDER_RATE
+    with _open(path) as container:
+        return _rate(container.streams.video[0])
+
+
+def visible_files(folder: Path) -> list[Path]:
+    """What a folder holds, as people order it: 2.png comes before 10.png."""
+
+    def natural(path: Path) -> list[Any]:
+        parts = re.split(r"(\d+)", path.name.lower())
+        return [int(part) if index % 2 else part for index, part in enumerate(parts)]
+
+    try:
+        return sorted((path for path in folder.iterdir() if not path.name.startswith(".")), key=natural)
+    except OSError as error:
+        raise InputError(f"cannot read {folder}: {error.strerror}") from error
+
+
+def image_files(folder: Path) -> list[Path]:
+    return [path for path in visible_files(folder) if path.suffix.lower() in IMAGE_SUFFIXES]
+
+
+def _read_folder(folder: Path) -> Iterator[Frame]:
+    paths = image_files(folder)
+    if not paths:
+        raise InputError(f"{folder} holds no images ({', '.join(IMAGE_SUFFIXES)})")
+    for index, path in enumerate(paths):
+        try:
+            encoded = np.fromfile(path, np.uint8)
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from error
+        image = cv2.imdecode(encoded, cv2.IMREAD_COLOR) if encoded.size else None
+        if image is None:
+            raise InputError(f"cannot read {path}: it is damaged, or not an image")
+        yield index / FOLDER_RATE, np.asarray(image, np.uint8)
+
+
+def _open(path: Path) -> Any:
+    try:
+        # An absolute path, or FFmpeg takes what comes before a colon for a protocol.
+        container = av.open(str(path.absolute()))
+    except av.FFmpegError as error:
+        reason = error.strerror if isinstance(error, OSError) else "it is cut short, damaged or not a video"
+        raise InputError(f"cannot read {path}: {reason}") from error
+    # FFmpeg will also play a text file, as a terminal would show it.
+    if not container.streams.video or container.format.name == "tty":
+        container.close()
+        raise InputError(f"cannot read {path}: it holds no video")
+    return container
+
+
+def _rate(stream: Any) -> float:
+    return float(stream.average_rate or stream.guessed_rate or FOLDER_RATE)
+
+
+def _read_video(path: Path) -> Iterator[Frame]:
+    with _open(path) as container:
+        stream = container.streams.video[0]
+        stream.thread_count = 1
+        period = 1 / _rate(stream)
+        count, time, origin = 0, -period, None
+        try:
+            for frame in container.decode(stream):
+                if frame.time is not None and (origin is None or frame.time - origin <= time):
+                    origin = frame.time - (time + period)  # the start, or a joint between recordings
+                time = time + period if frame.time is None else frame.time - origin
+                upright = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
+                yield time, np.ascontiguousarray(upright)
+                count += 1
+        except av.FFmpegError as error:
+            raise InputError(f"{path} is cut short or damaged after {count} frames") from error
+        promised = float((stream.duration or 0) * stream.time_base)
+        if count == 0 or (count < stream.frames and time + period < promised - 0.5):
+            raise InputError(f"{path} is cut short after {count} frames")
+
+
+class VideoWriter:
+    """An H.264 file that appears when the `with` block ends well. Frames take the first one's size."""
+
+    def __init__(self, path: Path, rate: float) -> None:
+        if path.suffix.lower() not in _WRITABLE_SUFFIXES:
+            raise InputError(f"cannot write {path}: a video's name ends in {', '.join(_WRITABLE_SUFFIXES)}")
+        self._path = path
+        self._rate = Fraction(rate).limit_denominator(1001)
+        self._stream: Any = None
+
+    def __enter__(self) -> "VideoWriter":
+        with ExitStack() as stack:
+            scratch = stack.enter_context(atomic_path(self._path))
+            self._container = stack.enter_context(av.open(str(scratch.absolute()), "w"))
+            stack.callback(self._flush)
+            self._cleanup = stack.pop_all()
+        return self
+
+    def __exit__(self, *exception: Any) -> None:
+        self._cleanup.__exit__(*exception)
+
+    def write(self, image: NDArray[np.uint8]) -> None:
+        if self._stream is None:
+            self._stream = self._container.add_stream("libx264", self._rate, {"preset": "veryfast"})
+            # Browsers play only 4:2:0 colour, which needs even sides.
+            self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
+            self._stream.pix_fmt = "yuv420p"
+            self._stream.thread_count = 1
+        layout = "bgr24" if image.ndim == 3 else "gray"
+        frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), layout)
+        self._container.mux(self._stream.encode(frame))
+
+    def _flush(self) -> None:
+        if self._stream is not None:
+            self._container.mux(self._stream.encode())
