@@ -1,0 +1,136 @@
+"""A bank of Kalman filters, from one that holds still to ones that follow acceleration."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from cogbot.geometry.arrays import Floats
+
+# Each motion obeys v'' = -stiffness v - damping v', and white noise drives (p, v, a) along `drive`.
+_MOTIONS = [(0.0, 0.0, (1.0, 0.0, 0.0), 1)]
+_MOTIONS += [(0.0, rate, (0.0, 1.0, -rate), 2) for rate in (0.3, 0.1, 0.03, 0.0)]
+_MOTIONS += [(w * w, w, (0.0, 0.0, 1.0), 3) for w in (0.3, 0.15, 0.07, 0.0)]
+_BANDWIDTHS = (0.05, 0.15, 0.35, 0.7, 1.5)  # [rad/tick]
+_DYNAMICS = np.array([(stiffness, damping, *drive) for stiffness, damping, drive, _ in _MOTIONS])
+_NOISE = np.array([[width ** (2 * order) for width in _BANDWIDTHS] for *_, order in _MOTIONS])
+
+
+@njit(cache=True)
+def _reach(stiffness: float, damping: float, time: float) -> tuple[float, float]:
+    """How far a unit of velocity, and one of acceleration, carry the position in `time`."""
+    halvings = 0
+    while time > 0.5:
+        time *= 0.5
+        halvings += 1
+    by_v, by_a, term_v, term_a = time, 0.0, time, 0.0
+    for order in range(2, 7):
+        step = time / order
+        term_v, term_a = -stiffness * term_a * step, (term_v - damping * term_a) * step
+        by_v += term_v
+        by_a += term_a
+    for _ in range(halvings):
+        v_v, v_a = 1.0 - stiffness * by_a, by_v - damping * by_a
+        a_v, a_a = -stiffness * v_a, v_v - damping * v_a
+        by_v, by_a = by_v + by_v * v_v + by_a * a_v, by_a + by_v * v_a + by_a * a_a
+    return by_v, by_a
+
+
+@njit(cache=True)
+def _fill_transition(stiffness: float, damping: float, time: float, out: Floats) -> None:
+    out[0, 0], out[1, 0], out[2, 0] = 1.0, 0.0, 0.0
+    out[0, 1], out[0, 2] = _reach(stiffness, damping, time)
+    for row in range(1, 3):
+        out[row, 1] = out[row - 1, 0] - stiffness * out[row - 1, 2]
+        out[row, 2] = out[row - 1, 1] - damping * out[row - 1, 2]
+
+
+@njit(cache=True)
+def _update(
+    dynamics: Floats,
+    noise: Floats,
+    states: Floats,
+    covariances: Floats,
+    elapsed: float,
+    seen: Floats,
+    misses: Floats,
+) -> None:
+    work = np.empty((3, 3, 3))
+    move, spread, half = work[0], work[1], work[2]
+    for motion in range(len(dynamics)):
+        stiffness, damping = dynamics[motion, 0], dynamics[motion, 1]
+        for i in range(3):
+            for j in range(3):
+                spread[i, j] = 0.0
+        for node in range(-1, 2):  # Gauss-Legendre quadrature of the process noise
+            _fill_transition(stiffness, damping, elapsed * (0.5 + node * math.sqrt(0.15)), move)
+            for i in range(3):
+                half[0, i] = 0.0
+                for j in range(3):
+                    half[0, i] += move[i, j] * dynamics[motion, 2 + j]
+            for i in range(3):
+                for j in range(3):
+                    spread[i, j] += half[0, i] * half[0, j] * elapsed * (8 - 3 * abs(node)) / 18
+        _fill_transition(stiffness, damping, elapsed, move)
+        for level in range(noise.shape[1]):
+            f = motion * noise.shape[1] + level
+            for i in range(3):
+                for j in range(3):
+                    total = 0.0
+                    for k in range(3):
+                        total += move[i, k] * covariances[f, k, j]
+                    half[i, j] = total
+            for i in range(3):
+                for j in range(i + 1):
+                    total = noise[motion, level] * spread[i, j]
+                    for k in range(3):
+                        total += half[i, k] * move[j, k]
+                    covariances[f, i, j] = covariances[f, j, i] = total
+            variance = covariances[f, 0, 0] + 1.0
+            for i in range(3):
+                half[0, i] = covariances[f, 0, i] / variance
+            for i in range(3):
+                for j in range(3):
+                    covariances[f, i, j] -= half[0, i] * half[0, j] * variance
+            squared = 0.0
+            for axis in range(len(seen)):
+                p, v, a = states[axis, 0, f], states[axis, 1, f], states[axis, 2, f]
+                miss = seen[axis] - p - move[0, 1] * v - move[0, 2] * a
+                squared += miss * miss
+                for i in range(3):
+                    states[axis, i, f] = move[i, 0] * p + move[i, 1] * v + move[i, 2] * a + half[0, i] * miss
+            misses[f] += (squared - misses[f]) * 0.02
+
+
+@njit(cache=True)
+def _extrapolate(dynamics: Floats, states: Floats, weights: Floats, horizons: Floats) -> Floats:
+    levels = states.shape[2] // len(dynamics)
+    out = np.zeros((len(horizons), len(states)))
+    for k in range(len(horizons)):
+        for motion in range(len(dynamics)):
+            by_v, by_a = _reach(dynamics[motion, 0], dynamics[motion, 1], horizons[k])
+            for axis in range(len(states)):
+                for f in range(motion * levels, (motion + 1) * levels):
+                    out[k, axis] += weights[f] * (
+                        states[axis, 0, f] + by_v * states[axis, 1, f] + by_a * states[axis, 2, f]
+                    )
+    return out
+
+
+class Kinematic:
+    def __init__(self, position: Floats) -> None:
+        self._states = np.zeros((len(position), 3, _NOISE.size))
+        self._states[:, 0] = position[:, None]
+        drives = np.repeat(_DYNAMICS[:, 2:], len(_BANDWIDTHS), axis=0)
+        self._covariances = 100.0 * drives[:, :, None] * drives[:, None, :]
+        self._covariances[:, 0, 0] = 1.0
+        self.misses = np.zeros(_NOISE.size)
+        self._weights = np.full(_NOISE.size, 1 / _NOISE.size)
+
+    def observe(self, elapsed: float, position: Floats) -> None:
+        _update(_DYNAMICS, _NOISE, self._states, self._covariances, elapsed, position, self.misses)
+        weights = ((self.misses.min() + 1e-30) / (self.misses + 1e-30)) ** 8
+        self._weights = weights / weights.sum()
+
+    def path(self, horizons: Floats) -> Floats:
+        return _extrapolate(_DYNAMICS, self._states, self._weights, horizons)
