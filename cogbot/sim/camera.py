@@ -65,7 +65,7 @@ class Camera:
         elif spec.shutter:
             offsets = spec.shutter * ((np.arange(_BLUR_SAMPLES) + 0.5) / _BLUR_SAMPLES - 0.5)
             total = np.sum([self._render(scene, viewpoint(offset)) for offset in offsets], 0, np.uint16)
-            image = ((total + _BLUR_SAMPLES // 2) // _BLUR_SAMPLES).astype(np.uint8)
+            image = np.asarray((total + _BLUR_SAMPLES // 2) // _BLUR_SAMPLES, np.uint8)
         else:
             image = self._render(scene, middle)
 

@@ -1,16 +1,17 @@
 """A follower and a simulated robot, stepped together as fast as they compute."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
 from cogbot.sim.base import Odometry
 from cogbot.sim.camera import Frame
-from cogbot.sim.record import Record
+from cogbot.sim.record import Record, Shot
 from cogbot.sim.robot import TICK, Joints, Robot
 
 PATIENCE = 12.0  # [s] for calibration
+Film = Callable[[Shot], None]
 
 
 class Follower(Protocol):
@@ -31,13 +32,13 @@ class Follower(Protocol):
 
 
 class Lockstep:
-    """Asks for a command at 100 Hz and after each frame. `video` needs a `Gaze`, and keeps its frames."""
+    """Asks for a command at 100 Hz and after each frame. `film` is given each `Shot` of a `Gaze`."""
 
-    def __init__(self, follower: Follower, robot: Robot, *, video: bool = False) -> None:
+    def __init__(self, follower: Follower, robot: Robot, *, film: Film | None = None) -> None:
         self.follower, self.robot = follower, robot
         self.record = robot.record = Record()
         self.frame: Frame | None = None  # the newest
-        self._video = video
+        self._film = film
         self._epoch, self._ticks = robot.now, 0
 
     def step(self) -> None:
@@ -59,9 +60,9 @@ class Lockstep:
                 self.robot.point(now, goal)
                 self.record.commands.add(now, goal)
             self.record.note_mode(now, self.follower.mode)
-        if new_frame and self._video and self.record.start is not None:
+        if new_frame and self._film and self.record.start is not None:
             self.record.note_sighting(self.follower)
-            self.record.note_shot(now, new_frame.image, self.follower)
+            self._film(Shot.of(now, new_frame.image, self.follower))
 
     def calibrate(self) -> None:
         """Until there is a frame and the follower is no longer calibrating, or for PATIENCE."""
@@ -83,9 +84,9 @@ class Lockstep:
         return self.record
 
 
-def run(follower: Follower, robot: Robot, duration: float = 18.0, *, video: bool = False) -> Record:
+def run(follower: Follower, robot: Robot, duration: float = 18.0, *, film: Film | None = None) -> Record:
     """Lets the follower calibrate, selects the target, and follows it for `duration` [s]."""
-    loop = Lockstep(follower, robot, video=video)
+    loop = Lockstep(follower, robot, film=film)
     loop.calibrate()
     loop.select()
     return loop.run_until(duration)

@@ -5,16 +5,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
-
-MOST_SHOTS = 1800  # a minute at 30 Hz, in about 50 MB
-_SHOT_WIDTH = 640  # [px] at most
-_SHOT_PARTICLES = 200
 
 
 class Trace:
@@ -44,14 +39,30 @@ class Trace:
 
 
 class Shot(NamedTuple):
-    """A frame, with what the follower made of it in the pixels of `jpeg`."""
+    """A frame, with what the follower made of it, in its pixels."""
 
     time: float
-    jpeg: bytes
+    image: Image
     mode: str
     box: Box | None  # the estimate, as late as the frame itself
     particles: Floats
     prediction: Floats | None  # where the head is being sent
+
+    @classmethod
+    def of(cls, time: float, image: Image, gaze: Any) -> "Shot":
+        """Of a `Gaze` that has just taken `image`."""
+        box, particles, prediction = None, np.zeros((0, 2)), None
+        if gaze.sighting is not None:
+            box = gaze.sighting.box
+        if gaze.sighting is not None and gaze.view is not None:
+            particles = gaze.view.pixel(gaze.sighting.particles)
+        if gaze.prediction is not None and gaze.view is not None:
+            prediction = gaze.view.pixel(gaze.prediction)
+        return cls(time, image, _name(gaze.mode), box, particles, prediction)
+
+
+def _name(mode: str) -> str:
+    return getattr(mode, "value", mode)
 
 
 @dataclass
@@ -59,7 +70,7 @@ class Record:
     """Times are on the run's clock [s]. Whatever a run cannot know stays empty."""
 
     start: float | None = None  # when the target was chosen
-    gaze: Trace = field(default_factory=Trace)  # [rad], the optical axis: the truth, or else the encoders
+    gaze: Trace = field(default_factory=Trace)  # [rad], the optical axis's true bearing
     target: Trace = field(default_factory=Trace)  # [rad], its true bearing
     estimates: Trace = field(default_factory=Trace)  # [rad], its bearing as seen, at each exposure
     headings: Trace = field(default_factory=Trace)  # [rad], the follower's own pose at those exposures
@@ -68,33 +79,18 @@ class Record:
     quarry: Trace = field(default_factory=Trace)  # [m], the target's x and y
     meetings: Trace = field(default_factory=Trace)  # [m], where the robot meant to meet it
     modes: list[tuple[float, str]] = field(default_factory=list)  # each change
-    shots: list[Shot] = field(default_factory=list)
+
+    @property
+    def pursuit(self) -> tuple[Trace, Trace]:
+        """The gaze and the target: the true ones, or else as the robot saw them."""
+        return (self.gaze, self.target) if self.target else (self.headings, self.estimates)
 
     def note_mode(self, time: float, mode: str) -> None:
         if not self.modes or self.modes[-1][1] != mode:
-            self.modes.append((time, str(getattr(mode, "value", mode))))
+            self.modes.append((time, _name(mode)))
 
     def note_sighting(self, gaze: Any) -> None:
         """What a `Gaze` has just seen. It stands in for the truth on a real robot."""
         if gaze.view is not None and gaze.sighting is not None and gaze.sighting.confidence >= 0.5:
             self.estimates.add(gaze.exposure, gaze.sighting.bearing)
             self.headings.add(gaze.exposure, gaze.view.heading)
-
-    def note_shot(self, time: float, image: Image, gaze: Any) -> None:
-        """Keeps the frame that a `Gaze` has just taken for the video, up to MOST_SHOTS of them."""
-        if len(self.shots) >= MOST_SHOTS:
-            return
-        scale = min(1.0, _SHOT_WIDTH / image.shape[1])
-        small = image if scale == 1 else cv2.resize(image, None, fx=scale, fy=scale)
-        jpeg = cv2.imencode(".jpg", small, (cv2.IMWRITE_JPEG_QUALITY, 88))[1].tobytes()
-        box, particles, prediction = None, np.zeros((0, 2)), None
-        if gaze.sighting is not None:
-            box = Box(*(scale * value for value in gaze.sighting.box))
-        if gaze.sighting is not None and gaze.view is not None:
-            stride = -(-len(gaze.sighting.particles) // _SHOT_PARTICLES)
-            particles = scale * gaze.view.pixel(gaze.sighting.particles[::stride])
-        if gaze.prediction is not None and gaze.view is not None:
-            prediction = scale * gaze.view.pixel(gaze.prediction)
-        self.shots.append(
-            Shot(time, jpeg, str(getattr(gaze.mode, "value", gaze.mode)), box, particles, prediction)
-        )

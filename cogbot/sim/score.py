@@ -14,6 +14,12 @@ FOOTAGE: Window = (1.0, math.inf)
 _STEP = 0.01  # [s] of the differences that give acceleration
 
 
+def window_for(record: Record) -> Window:
+    """The built-in scenes' window if the run lasted well into it, and otherwise all but the first second."""
+    times = _times_in(record, record.target, BUILT_IN)
+    return BUILT_IN if len(times) and times[-1] - times[0] > 2.0 else FOOTAGE
+
+
 def rms(values: Floats) -> float:
     return float(np.sqrt(np.mean(values**2))) if len(values) else math.nan
 
@@ -25,7 +31,7 @@ def _times_in(record: Record, trace: Trace, window: Window) -> Floats:
 
 def errors(record: Record, window: Window) -> tuple[Floats, Floats]:
     """Times, and the angle [rad] from the optical axis to the target: the true one, or else as seen."""
-    gaze, target = (record.gaze, record.target) if record.target else (record.headings, record.estimates)
+    gaze, target = record.pursuit
     times = _times_in(record, target, window)
     return times, angle_between(gaze.at(times), target.at(times)) if len(times) else times
 
