@@ -1,0 +1,1 @@
+"""The published experiments, run on the same model code as the robot."""

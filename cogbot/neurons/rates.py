@@ -1,0 +1,32 @@
+"""Units whose activity is a firing rate."""
+
+import numpy as np
+from numba import njit
+from numpy.typing import ArrayLike
+
+from cogbot.geometry.arrays import Floats
+
+
+@njit(cache=True)
+def sigmoid(drive: float) -> float:
+    return 0.5 + 0.5 * np.tanh(0.5 * drive)  # the same as 1 / (1 + exp(-drive)), and cannot overflow
+
+
+def softmax(preferences: ArrayLike) -> Floats:
+    """Probabilities along the last axis."""
+    values = np.asarray(preferences, float)
+    odds = np.exp(values - values.max(axis=-1, keepdims=True))
+    return odds / odds.sum(axis=-1, keepdims=True)
+
+
+def rival_pair(
+    inputs: tuple[float, float], extrinsic: float, intrinsic: float, inhibitory: float, noise: Floats
+) -> Floats:
+    """The rates of two rectified units that excite and inhibit each other, for (steps, 2) of noise.
+
+    E1 <- max(0, extrinsic X1 + (intrinsic - inhibitory) E2 + noise), and the mirror for E2.
+    """
+    rates = np.zeros((len(noise) + 1, 2))
+    for step, drive in enumerate(extrinsic * np.array(inputs) + noise):
+        rates[step + 1] = np.maximum(0.0, drive + (intrinsic - inhibitory) * rates[step, ::-1])
+    return rates[1:]
