@@ -177,7 +177,10 @@ def tune(law: str, trials: Sequence[Trial], window: score.Window) -> Floats:
     def cost(gains: Floats) -> float:
         return float(np.mean([math.log(trial.error(law, gains, window) + 1e-9) for trial in trials]))
 
-    rough = differential_evolution(cost, _BOUNDS[law], popsize=8, maxiter=25, seed=0, polish=False)
+    # The gains are strongly coupled, so trials change nearly all of them at once.
+    rough = differential_evolution(
+        cost, _BOUNDS[law], popsize=8, maxiter=25, recombination=0.95, tol=0, atol=1e-3, seed=0, polish=False
+    )
     options = {"maxfev": 250, "xatol": 1e-2, "fatol": 1e-3}
     return minimize(cost, rough.x, method="Nelder-Mead", bounds=_BOUNDS[law], options=options).x
 
@@ -188,10 +191,13 @@ def follow_truth(
     window: score.Window | None = None,
     laws: Sequence[str] = (PID, KALMAN),
 ) -> dict[str, Record]:
-    """Each baseline's run on the true path of `record`, tuned for that path within `window`."""
+    """Each baseline's run on the true path of `record`, tuned for that path within `window`.
+
+    There are none without the truth, or where a base moved as well.
+    """
     first, last = window or score.window_for(record)
     tuned = first, min(last, first + _LONGEST_TUNING)
-    if record.start is None or not record.target or len(score.errors(record, tuned)[0]) < 10:
+    if record.start is None or record.base or not record.target or len(score.errors(record, tuned)[0]) < 10:
         return {}
     short, whole = (Trial(record.target, record.start, head, end) for end in (tuned[1], math.inf))
     return {law: whole.record(law, tune(law, [short], tuned)) for law in laws}

@@ -1,0 +1,1 @@
+"""Plots, videos and pages, from the record of a run."""
