@@ -1,0 +1,121 @@
+"""Perception: where the target was in each frame, and where it will be."""
+
+from collections import deque
+from collections.abc import Collection, Sequence
+
+import numpy as np
+
+from cogbot.forecast import Forecaster
+from cogbot.gaze.frames import Frame
+from cogbot.gaze.head import Head
+from cogbot.gaze.search import COASTING, SEARCHING
+from cogbot.geometry.arrays import Floats, Image
+from cogbot.geometry.box import Box
+from cogbot.geometry.view import FixedView, View
+from cogbot.vision import Sighting, Tracker
+
+SEEN = 0.5  # the least confidence that counts
+_CATCH_UP = 30  # frames at most, when the target is given in an old one
+
+
+class Belief:
+    """About one target. The tracker works in the past of the frames; the forecaster spans the delay.
+
+    Until the head is measured, the target is followed in the image alone.
+    """
+
+    def __init__(
+        self,
+        box: Box,
+        frames: Sequence[Frame],
+        size: tuple[int, int],
+        head: Head | None,
+        members: Collection[str],
+    ) -> None:
+        """`box` is in the first of `frames`, which run up to the newest."""
+        self._size, self._head, self._members = size, head, members
+        self._forecaster = Forecaster(members=members)
+        self._observed = False
+        self._centres: deque[tuple[float, tuple[float, float]]] = deque(maxlen=600)  # frame time, pixel
+        self.seen_at = frames[0].time  # the exposure in which it was last seen
+        first = frames[0]
+        self._view = self._view_of(first)
+        self._tracker = Tracker(_image(first), box, first.time, self._view)
+        self._note(first, self._tracker.sighting)
+        stride = -(-len(frames) // _CATCH_UP)
+        for frame in reversed(frames[:0:-stride]):
+            self.see(frame, self._view_of(frame))
+
+    @property
+    def sighting(self) -> Sighting:
+        return self._tracker.sighting
+
+    @property
+    def unseen(self) -> float:
+        """[s] of frames since the target was last in one."""
+        return self._frame_exposure - self.seen_at
+
+    @property
+    def mode(self) -> str:
+        if self.sighting.confidence >= SEEN:
+            return "tracking"
+        if self.unseen <= COASTING:
+            return "coasting"
+        return "searching" if self.unseen <= SEARCHING else "idle"
+
+    def forget_motion(self) -> None:
+        self._centres.clear()
+        self._forecaster, self._observed = Forecaster(members=self._members), False
+        if self._head is not None:
+            self._observe(self._frame_exposure, self.sighting.bearing)
+
+    def see(self, frame: Frame, view: View | None) -> None:
+        self._view = view or FixedView(self._size)
+        self._note(frame, self._tracker.update(frame.time, _image(frame), self._view))
+
+    def correct(self, frame: Frame, box: Box) -> None:
+        self._tracker.correct(frame.time, box, self._view_of(frame), frame.image)
+
+    def rebase(self, head: Head | None, newest: Frame) -> None:
+        """Carries the target over to another calibration, and forecasts anew from where it was seen."""
+        self._head = head
+        old_view, self._view = self._view, self._view_of(newest)
+        self._tracker.rebase(old_view, self._view)
+        self._forecaster, self._observed = Forecaster(members=self._members), False
+        if head is not None:
+            self._frame_exposure = newest.time - head.exposure_lead
+            known_since = head.body.joints[0].sent.times[0] + head.exposure_lead
+            recent = [
+                (time, centre) for time, centre in self._centres if time > max(known_since, newest.time - 3)
+            ]
+            for time, centre in recent:
+                self._observe(time - head.exposure_lead, head.view(time).bearing(centre))
+            if not recent:
+                self._observe(self._frame_exposure, self.sighting.bearing)
+
+    def path(self, times: Floats) -> Floats:
+        """(times, 2) bearings in the world. An unseen target is expected to go on for a while, no more."""
+        longest = max(0.0, times.min() - self._frame_exposure) + COASTING
+        return self._forecaster.path(np.minimum(times - self.seen_at, longest))
+
+    def _view_of(self, frame: Frame) -> View:
+        return FixedView(self._size) if self._head is None else self._head.view(frame.time)
+
+    def _note(self, frame: Frame, sighting: Sighting) -> None:
+        lead = 0.0 if self._head is None else self._head.exposure_lead
+        self._frame_exposure = frame.time - lead
+        if sighting.confidence >= SEEN or not self._centres:
+            self._centres.append((frame.time, sighting.box.centre))
+            if self._head is not None:
+                self._observe(self._frame_exposure, sighting.bearing)
+
+    def _observe(self, exposure: float, bearing: Floats) -> None:
+        if self._observed and exposure <= self.seen_at:
+            return  # the delay has just been found to be longer
+        self._forecaster.observe(exposure, bearing)
+        self.seen_at, self._observed = exposure, True
+
+
+def _image(frame: Frame) -> Image:
+    assert frame.image is not None
+    return frame.image

@@ -1,0 +1,66 @@
+"""The last few seconds of frames, for boxes that come late."""
+
+import math
+from collections import deque
+from dataclasses import dataclass
+
+import numpy as np
+
+from cogbot.errors import InputError
+from cogbot.geometry.arrays import Image
+
+_IMAGE_MEMORY = 5.0  # [s]
+_IMAGE_BYTES = 96e6
+_STAMP_MEMORY = 4096  # frames
+_SMALLEST_SIDE, _LARGEST_SIDE = 16, 8192  # [px]
+
+
+@dataclass
+class Frame:
+    stamp: float  # as the camera gave it
+    time: float  # on the timeline
+    image: Image | None  # None once it is forgotten
+
+
+def size_of(image: Image) -> tuple[int, int]:
+    """Width and height, of an image that is checked to be one."""
+    is_array = isinstance(image, np.ndarray)
+    if not is_array or image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (3,)):
+        got = f"{image.dtype} {image.shape}" if is_array else type(image).__name__
+        raise InputError(
+            f"an image is a uint8 array, BGR (height, width, 3) or grey (height, width); got {got}"
+        )
+    height, width = image.shape[:2]
+    if min(width, height) < _SMALLEST_SIDE or max(width, height) > _LARGEST_SIDE:
+        raise InputError(
+            f"the image is {width}x{height}; each side may be {_SMALLEST_SIDE} to {_LARGEST_SIDE}"
+        )
+    return width, height
+
+
+class RecentFrames:
+    def __init__(self) -> None:
+        self.kept: deque[Frame] = deque()  # those that still have their image
+        self._all: deque[Frame] = deque(maxlen=_STAMP_MEMORY)
+
+    def add(self, stamp: float, time: float, image: Image) -> Frame:
+        frame = Frame(stamp, time, image.copy())  # drivers reuse their buffers
+        self._all.append(frame)
+        self.kept.append(frame)
+        while len(self.kept) > 2 and (
+            time - self.kept[0].time > _IMAGE_MEMORY or len(self.kept) * image.nbytes > _IMAGE_BYTES
+        ):
+            self.kept.popleft().image = None
+        return frame
+
+    def stamped(self, stamp: float) -> Frame | None:
+        """The frame with the nearest stamp, the newest among equals, if one is within 0.1 s."""
+        if not math.isfinite(stamp):
+            return None
+        nearest, distance = None, 0.1
+        for frame in reversed(self._all):
+            if abs(frame.stamp - stamp) < distance:
+                nearest, distance = frame, abs(frame.stamp - stamp)
+                if distance < 1e-6:
+                    break
+        return nearest

@@ -1,0 +1,289 @@
+"""Frames and joint angles in, goals for a pan-tilt head out."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import replace
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from cogbot import forecast, vision
+from cogbot.errors import InputError
+from cogbot.gaze.belief import Belief
+from cogbot.gaze.calibration import Calibration
+from cogbot.gaze.calibrator import Calibrator
+from cogbot.gaze.frames import Frame, RecentFrames, size_of
+from cogbot.gaze.head import Body, Head
+from cogbot.gaze.inputs import Inputs
+from cogbot.gaze.joint import Joint
+from cogbot.gaze.limits import Limits
+from cogbot.gaze.refinement import Refiner
+from cogbot.gaze.search import SEARCHING
+from cogbot.gaze.steering import Steering
+from cogbot.geometry.arrays import Floats, Image
+from cogbot.geometry.box import Box
+from cogbot.geometry.lens import Lens
+from cogbot.geometry.view import HeadView
+from cogbot.vision import Sighting
+from cogbot.vision.motion import MotionFinder
+
+
+def warm_up() -> None:
+    """Compiles every kernel, or loads it from the cache, so that no frame waits for one."""
+    joint = Joint()
+    joint.rest_at(0.0, 0.0)
+    joint.send(0.1, 0.0)
+    vision.warm_up()
+    forecast.warm_up()
+
+
+class Gaze:
+    """Measures a pan-tilt head by wiggling it, and then keeps it pointed at a target.
+
+    Give it every frame and reading. Call `command` after each frame and about 100 times a second, and
+    send each goal that it returns at once: it counts on those goals to know where the head is going.
+    Times are in seconds. `arrived` is on the clock of `command`; stamps may be on any other.
+
+    With `auto_target` it follows the most coherent moving thing, found by itself or, without `own_finder`,
+    by whoever calls `offer`. Switch `delay_compensation` or `anticipation` off to see what it is worth.
+    """
+
+    def __init__(
+        self,
+        camera_matrix: ArrayLike | None = None,
+        limits: Limits | None = None,
+        calibration: Calibration | None = None,
+        *,
+        auto_target: bool = False,
+        own_finder: bool = True,
+        delay_compensation: bool = True,
+        anticipation: bool = True,
+    ) -> None:
+        if not isinstance(limits, Limits | None) or not isinstance(calibration, Calibration | None):
+            raise InputError(
+                "give limits as a cogbot.gaze.Limits, and calibration as a cogbot.gaze.Calibration"
+            )
+        self.enabled = True
+        self.view: HeadView | None = None  # of the newest frame
+        self._camera_matrix, self._limits, self._saved = camera_matrix, limits or Limits(), calibration
+        self._members = forecast.ALL if anticipation else forecast.KINEMATIC
+        self._auto_target, self._own_finder = auto_target, own_finder
+        self._body = Body()
+        self._inputs = Inputs(self._body)
+        self._steering = Steering(self._body, self._limits, delay_compensation)
+        self._frames = RecentFrames()
+        self._size: tuple[int, int] | None = None
+        self._lens: Lens | None = None
+        self._calibrator: Calibrator | None = None
+        self._head: Head | None = None
+        self._refiner: Refiner | None = None
+        self._belief: Belief | None = None
+        self._finder: MotionFinder | None = None
+        self._frames_used = 0
+        self._was_stopped = False
+
+    def frame(self, stamp: float, image: Image, arrived: float | None = None) -> None:
+        size = size_of(image)
+        if size != self._size:
+            self._start_over(size)
+        time = self._inputs.frame(float(stamp), arrived)
+        if time is None:
+            return
+        self._frames_used += 1
+        frame = self._frames.add(stamp, time, image)
+        if self._calibrator is not None:
+            self._calibrator.wiggle.frame(time, image)
+        if self._head is not None and self._refiner is not None:
+            box = self._belief.sighting.box if self._belief else None
+            self._use(self._refiner.refine(self._head, time, image, box), before=frame)
+            self.view = self._head.view(time)
+            self._steering.feel(self._inputs.timeline.now, self._inputs.frame_interval)
+        if self._belief is not None:
+            self._belief.see(frame, self.view)
+        self._look_for_motion(frame)
+
+    def joints(self, stamp: float, angles: Iterable[float], arrived: float | None = None) -> None:
+        """An encoder reading, (pan, tilt) [rad]. NaN stands for a joint that was not read."""
+        self._inputs.joints(float(stamp), _pair(angles, "a reading of the joints"), arrived)
+
+    def base(self, stamp: float, yaw: float, arrived: float | None = None) -> None:
+        """The heading [rad] of the base that the head rides on, from its odometry."""
+        self._inputs.base(float(stamp), float(yaw), arrived)
+
+    def camera(self, lens: Lens) -> None:
+        """The camera's own calibration. It is used for images of its size, from now on."""
+        known = self._lens is not None and np.array_equal(self._lens.matrix, lens.matrix)
+        self._lens = lens
+        if self._head is not None and lens.size == self._size and not known:
+            self._use(Head(self._body, self._head.calibration, self._head.exposure_lead, lens))
+
+    def select(self, box: Iterable[float], stamp: float | None = None) -> None:
+        """Follows `box` of the newest frame, or of the one with `stamp`. Zero size means the thing there."""
+        if self._size is None or not self._frames.kept:
+            raise InputError("there is no frame yet to select a target in")
+        frame = self._frames.kept[-1] if stamp is None else self._frames.stamped(stamp)
+        if frame is None or frame.image is None:
+            raise InputError(f"no frame stamped {stamp} is kept; only the last few seconds are")
+        since = [kept for kept in self._frames.kept if kept.time >= frame.time]
+        self._belief = Belief(Box.checked(box, self._size), since, self._size, self._head, self._members)
+        self._steering.look(None)
+
+    def detection(self, stamp: float, box: Iterable[float]) -> None:
+        """The target's box in the frame with `stamp`, however late. The first one chooses the target."""
+        frame = self._frames.stamped(stamp)
+        if frame is None or self._size is None:
+            return
+        checked = Box.checked(box, self._size)
+        if self._belief is not None:
+            self._belief.correct(frame, checked)
+        elif frame.image is not None:
+            self.select(checked, stamp)
+        else:  # the oldest image is the best that is left
+            oldest = self._frames.kept[0]
+            if self._head is not None:
+                bearing = self._head.view(frame.time).bearing(checked.centre)
+                checked = Box.around(self._head.view(oldest.time).pixel(bearing), checked[2:])
+            if checked.overlap(Box(0, 0, *self._size)) > 0:
+                self.select(checked, oldest.stamp)
+
+    def offer(self, stamp: float, box: Iterable[float]) -> None:
+        """A moving thing that something else found in the frame with `stamp`; it may be the target."""
+        frame = self._frames.stamped(stamp)
+        if frame is not None and frame.image is not None and self._wants_a_target():
+            self.select(box, stamp)
+
+    def release(self) -> None:
+        """Drops the target. The head stays where it is."""
+        self._belief = None
+        self._steering.halt()
+
+    def look(self, bearing: Iterable[float]) -> None:
+        """Where to point while there is no target: (pan, tilt) [rad] from the base, whatever the wiring."""
+        pair = _pair(bearing, "a bearing")
+        if not all(map(math.isfinite, pair)):
+            raise InputError(f"the bearing {pair} is not finite")
+        self._steering.look(np.array(pair))
+
+    def command(self, now: float) -> tuple[float, float] | None:
+        """The (pan, tilt) [rad] to send now, or None to hold."""
+        rewound = self._inputs.tick(float(now))
+        now = self._inputs.timeline.now
+        stopped = not self.enabled or self._stale_input() is not None
+        if self._calibrator is not None and (rewound or (self._was_stopped and not stopped)):
+            self._calibrator.restart()
+        if rewound and self._belief is not None:
+            self._belief.forget_motion()
+        self._was_stopped = stopped
+        if stopped or not self._inputs.frames_began:
+            return None
+        if self._calibrator is not None:
+            return self._calibrate(self._calibrator, now)
+        assert self._head is not None
+        return self._steering.command(now, self._head, self._belief)
+
+    @property
+    def mode(self) -> str:
+        """calibrating, idle, tracking, coasting, searching or halted."""
+        if not self.enabled or self.fault is not None:
+            return "halted"
+        if self._head is None:
+            return "calibrating"
+        return "idle" if self._belief is None else self._belief.mode
+
+    @property
+    def fault(self) -> str | None:
+        """Why the head is halted, unless the user halted it."""
+        return self._stale_input() or (self._calibrator.fault if self._calibrator else None)
+
+    @property
+    def calibration(self) -> Calibration | None:
+        """As measured at this start and refined since; None until then."""
+        return None if self._head is None else self._head.calibration
+
+    @property
+    def sighting(self) -> Sighting | None:
+        """The target in the newest frame."""
+        return None if self._belief is None else self._belief.sighting
+
+    @property
+    def exposure(self) -> float | None:
+        """When the newest frame was taken, on the clock of `command`."""
+        if self._head is None:
+            return None
+        return self._inputs.camera.time - self._head.exposure_lead - (self._inputs.timeline.shift or 0.0)
+
+    @property
+    def prediction(self) -> Floats | None:
+        """Where the target is expected when the last goal acts, as a bearing in the world."""
+        return self._steering.prediction if self.mode in ("tracking", "coasting") else None
+
+    @property
+    def counts(self) -> dict[str, int]:
+        return {
+            "frames used": self._frames_used,
+            "frames with odd stamps": self._inputs.camera.dropped,
+            "readings with odd stamps": self._inputs.dropped_readings,
+        }
+
+    def _stale_input(self) -> str | None:
+        if self._inputs.frames_began and self._inputs.frames_stale(patient=self._head is None):
+            return "the camera has stopped sending frames"
+        if self._head is not None and self._head.calibration.encoders and self._inputs.encoders_stale():
+            return "the joints have stopped reporting their angles"
+        return None
+
+    def _start_over(self, size: tuple[int, int]) -> None:
+        """Another size of image is another camera, which has to be measured."""
+        if self._camera_matrix is not None and self._size is None and np.any(self._camera_matrix):
+            self._lens = Lens.from_camera_info(self._camera_matrix, size)
+        self._size, self._frames = size, RecentFrames()
+        self._head = self._refiner = self._belief = self._finder = self.view = None
+        self._calibrator = Calibrator(self._body, self._limits, size, self._saved)
+
+    def _calibrate(self, calibrator: Calibrator, now: float) -> tuple[float, float] | None:
+        camera = self._inputs.camera
+        if self._inputs.frame_arrival is not None:
+            calibrator.wiggle.note_wait(self._inputs.frame_arrival - camera.time)
+        goal = calibrator.goal(now)
+        sent = None if goal is None else self._steering.send(now, goal)
+        if calibrator.result is not None and self._size is not None:
+            calibration, lead = calibrator.result.calibration, calibrator.result.exposure_lead
+            if not camera.by_arrival and camera.offset is not None:
+                offset = lead + (self._inputs.timeline.shift or 0.0) - camera.offset
+                calibration = replace(calibration, stamp_offset=offset)
+            lens = self._lens if self._lens is not None and self._lens.size == self._size else None
+            self._calibrator, self._refiner = None, Refiner(self._size, now)
+            self._steering.rest = calibrator.home
+            self._use(Head(self._body, calibration, lead, lens))
+        return sent
+
+    def _use(self, head: Head, before: Frame | None = None) -> None:
+        """Switches to `head`. The target is carried over in the newest frame that it has been seen in."""
+        if head is self._head:
+            return
+        self._head, self._finder = head, None
+        tracked = [frame for frame in self._frames.kept if frame is not before]
+        if tracked:
+            self.view = head.view(tracked[-1].time)
+            if self._belief is not None:
+                self._belief.rebase(head, tracked[-1])
+
+    def _wants_a_target(self) -> bool:
+        return self._auto_target and (self._belief is None or self._belief.unseen > SEARCHING)
+
+    def _look_for_motion(self, frame: Frame) -> None:
+        if not (self._own_finder and self._wants_a_target()) or self.view is None or frame.image is None:
+            self._finder = None
+            return
+        self._finder = self._finder or MotionFinder()
+        box = self._finder.update(frame.time, frame.image, self.view)
+        if box is not None:
+            self.select(box)
+
+
+def _pair(numbers: Iterable[float], what: str) -> tuple[float, float]:
+    try:
+        pan, tilt = map(float, numbers)
+    except (TypeError, ValueError):
+        raise InputError(f"{what} is two numbers, pan and tilt; got {numbers!r}") from None
+    return pan, tilt
