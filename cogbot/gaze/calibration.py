@@ -17,7 +17,7 @@ FORMAT_VERSION = 1
 
 @dataclass(frozen=True)
 class Uncertainty:
-    """One standard deviation of the fit, for the worse joint."""
+    """One standard deviation, for the worse joint."""
 
     delay: float  # [s]
     natural_frequency: float  # [rad/s]

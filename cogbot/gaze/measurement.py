@@ -17,6 +17,8 @@ BLANK_VIEW = "the camera sees no texture to measure the head by; uncover it, or 
 LONGEST_DELAY = 0.75  # [s], from a goal to the frame that shows it
 _WORST_MISFIT = 0.35
 _FLOW_NOISE = 0.05  # [px] of the shrunken image
+# Errors that no amount of data averages away, as seen on simulated heads.
+_BIASES = {"dead_time": 5e-4, "natural_frequency": 0.3, "damping": 0.01, "slack": math.radians(0.01)}
 
 
 class CalibrationError(Exception):
@@ -58,15 +60,17 @@ def measure(body: Body, recording: Recording) -> Measurement:
     encoders, fits = fit_encoders(body, servos, recording.start, recording.end)
     if not encoders:
         return without
+    _read_from(body, encoders)
     servos = tuple(fit.servos[0] for fit in fits)
     dead_time = sum(servo.dead_time for servo in servos) / 2
     lead = without.calibration.total_delay - dead_time - recording.wait
     names = () if all(encoder.sees_slack for encoder in encoders) else ("slack",)
     fit = _fit_lead(model, servos, names, model.best_lead(servos, lead + np.arange(-0.1, 0.1, 0.01)))
     with_encoders = _measurement(body, recording, model, fit.servos, fit.extras[0], encoders, [*fits, fit])
-    # Some drivers report the goal as the position.
-    echoes = with_encoders.calibration.misfit > 1.5 * without.calibration.misfit + 0.03
-    return without if echoes else with_encoders
+    # Some drivers report the goal as the position. Coarse steps alone are no reason to refuse an encoder.
+    _read_from(body, ())
+    misfit = min(with_encoders.calibration.misfit, model.misfit(model.solve(fit.servos, fit.extras[0])[1]))
+    return without if misfit > 1.5 * without.calibration.misfit + 0.03 else with_encoders
 
 
 def confirm(body: Body, recording: Recording, saved: Calibration) -> Measurement | None:
@@ -206,7 +210,7 @@ def _measurement(
     matrix, misses = model.solve(servos, lead)
 
     def spread(name: str) -> float:
-        return max(fit.spreads.get(name, 0.0) for fit in fits)
+        return math.hypot(max(fit.spreads.get(name, 0.0) for fit in fits), _BIASES.get(name, 0.0))
 
     turns = model.turns(servos, lead)[model.known]
     # Slack and focal length trade against each other, as both scale the image's motion.
