@@ -31,7 +31,7 @@ def figures_of(record: Record, window: score.Window, baselines: Mapping[str, Rec
     }
     end = max((trace.times[-1] for trace in (gaze, record.gaze, record.commands) if trace), default=start)
     return {
-        "against": "truth" if record.target else "estimate",
+        "against": "truth" if record.has_truth else "estimate",
         "window_s": [float(times[0] - start), float(times[-1] - start)] if len(times) else None,
         "followers": followers,
         "target_acceleration_deg_s2": _degrees(score.acceleration(record, window, record.target)),

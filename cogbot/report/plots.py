@@ -63,7 +63,7 @@ def plot_pursuit(
     tilt = _axes(figure, (0.43, 0.46, 0.555, 0.15), "Tilt [°]")
     error = _axes(figure, (0.43, 0.085, 0.555, 0.285), "Gaze error [°]")
     for column, axes in enumerate((pan, tilt)):
-        name = "target" if record.target else "target, as seen"
+        name = "target" if record.has_truth else "target, as seen"
         _line(axes, target.times - start, target.values[:, column], color=_PALE, linewidth=5, label=name)
         _line(axes, gaze.times - start, gaze.values[:, column], color=_BLUE, linewidth=1.3, label="gaze")
     for name, run in reversed(runs.items()):

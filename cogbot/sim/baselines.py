@@ -197,7 +197,12 @@ def follow_truth(
     """
     first, last = window or score.window_for(record)
     tuned = first, min(last, first + _LONGEST_TUNING)
-    if record.start is None or record.base or not record.target or len(score.errors(record, tuned)[0]) < 10:
+    if (
+        record.start is None
+        or record.base
+        or not record.has_truth
+        or len(score.errors(record, tuned)[0]) < 10
+    ):
         return {}
     short, whole = (Trial(record.target, record.start, head, end) for end in (tuned[1], math.inf))
     return {law: whole.record(law, tune(law, [short], tuned)) for law in laws}

@@ -81,9 +81,14 @@ class Record:
     modes: list[tuple[float, str]] = field(default_factory=list)  # each change
 
     @property
+    def has_truth(self) -> bool:
+        """Whether the target's true bearing is known once it moves. A film may have a first box alone."""
+        return self.start is not None and bool(np.any(self.target.times > self.start + 0.02))
+
+    @property
     def pursuit(self) -> tuple[Trace, Trace]:
         """The gaze and the target: the true ones, or else as the robot saw them."""
-        return (self.gaze, self.target) if self.target else (self.headings, self.estimates)
+        return (self.gaze, self.target) if self.has_truth else (self.headings, self.estimates)
 
     def note_mode(self, time: float, mode: str) -> None:
         if not self.modes or self.modes[-1][1] != mode:

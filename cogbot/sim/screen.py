@@ -1,5 +1,6 @@
 """Footage, or a live picture, hung before the head."""
 
+import itertools
 import math
 from collections.abc import Iterable, Sequence
 
@@ -33,6 +34,7 @@ class Screen(Scene):
         shares = np.reshape(boxes, (-1, 2, 2)) / self.size
         self._outlines = self._picture.at(shares[:, :1] + CORNERS * shares[:, 1:])
         self._centres = self._outlines.mean(axis=1)
+        self.labelled = max(0, len(shares) - 1) / rate  # [s] for which there are boxes
 
     def show(self, image: Image) -> None:
         self._picture = Picture(Texture(image, edge=SOLID, levels=4), self._placement)
@@ -62,10 +64,13 @@ class Footage(Screen):
     """A screen that plays (time, image) pairs as they fall due, and rests on the last.
 
     Each is read when it is needed, so a film of any length fits in memory. `boxes` has a row for each frame
-    from the first, and the frame rate is taken from the first two.
+    from the first. With more than one, frames play evenly, so that none drifts from its box: at `rate` [Hz],
+    or else at the pace of the first two.
     """
 
-    def __init__(self, frames: Iterable[tuple[float, Image]], boxes: ArrayLike = ()) -> None:
+    def __init__(
+        self, frames: Iterable[tuple[float, Image]], boxes: ArrayLike = (), rate: float | None = None
+    ) -> None:
         self._frames = iter(frames)
         first = next(self._frames, None)
         if first is None:
@@ -73,7 +78,13 @@ class Footage(Screen):
         self._origin, self._shown = first[0], 0.0
         self._next = next(self._frames, None)
         interval = self._next[0] - self._origin if self._next else 0.0
-        super().__init__(first[1], boxes, 1 / interval if interval > 0 else 30.0)
+        super().__init__(first[1], boxes, rate or (1 / interval if interval > 0 else 30.0))
+        if self.labelled and self._next:
+            later = itertools.chain([self._next], self._frames)
+            self._frames = (
+                (first[0] + index / self._rate, image) for index, (_, image) in enumerate(later, 1)
+            )
+            self._next = next(self._frames)
 
     def pictures(self, time: float, eye: Floats) -> list[Picture]:
         image = None
