@@ -17,7 +17,7 @@ setup(
     distclass=DistributionWithData,
     python_requires=">=3.10",
     packages=find_packages(include=["cogbot", "cogbot.*"]),
-    package_data={"cogbot": ["py.typed"]},
+    package_data={"cogbot": ["py.typed", "nodes/*.xml"]},
     install_requires=[
         "av",
         "matplotlib",

@@ -1,0 +1,1 @@
+"""Devices, without ROS."""

@@ -1,0 +1,141 @@
+"""The head's and the base's topics, as a `Gaze` needs them."""
+
+import math
+import time
+from collections.abc import Iterator
+
+from builtin_interfaces.msg import Duration
+from nav_msgs.msg import Odometry
+from sensor_msgs.msg import CameraInfo, JointState
+from std_msgs.msg import Float64MultiArray
+from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
+
+from cogbot.errors import InputError
+from cogbot.gaze import Gaze
+from cogbot.geometry.lens import Lens
+from cogbot.geometry.poses import PoseHistory
+from cogbot.nodes.inputs import SILENT, Listener, listen
+from cogbot.nodes.messages import to_pose, to_seconds
+from cogbot.nodes.node import ERROR, WARN, CogbotNode, Problem, Pulse
+from cogbot.settings import topics
+from cogbot.settings.nodes import PursuitSettings
+
+_JOINT_QUEUE = 100  # the wheels and an arm may share the topic
+_ENCODER_PATIENCE = (0.75, 2.5)  # [s] without and with a publisher of joint states
+
+
+class HeadGoals:
+    """Sends each goal to both kinds of controller."""
+
+    def __init__(self, node: CogbotNode[PursuitSettings]) -> None:
+        self.pulse = Pulse()
+        self._node = node
+        self._positions = node.create_publisher(Float64MultiArray, topics.HEAD_COMMANDS, 1)
+        self._trajectories = node.create_publisher(JointTrajectory, topics.HEAD_TRAJECTORY, 1)
+        # A zero stamp means now. The next goal replaces this one before it ends, so motion is unbroken.
+        self._point = JointTrajectoryPoint(
+            time_from_start=Duration(nanosec=int(2e9 / node.settings.command_rate))
+        )
+        names = [node.settings.pan_joint, node.settings.tilt_joint]
+        self._trajectory = JointTrajectory(joint_names=names, points=[self._point])
+
+    @property
+    def heard(self) -> bool:
+        return bool(self._positions.get_subscription_count() or self._trajectories.get_subscription_count())
+
+    def send(self, goal: tuple[float, float]) -> None:
+        angles = [float(angle) for angle in goal]
+        self._positions.publish(
+            Float64MultiArray(data=angles[::-1] if self._node.settings.tilt_first else angles)
+        )
+        if self._trajectories.get_subscription_count():
+            self._point.positions = angles
+            self._trajectories.publish(self._trajectory)
+        self.pulse.beat()
+
+    def problems(self) -> Iterator[Problem]:
+        if not self.heard:
+            yield ERROR, f"no head listens to {self._positions.topic_name} or {self._trajectories.topic_name}"
+
+
+class BodySensors:
+    """Carries encoders, odometry and the lens to a `Gaze`. All three are optional."""
+
+    def __init__(self, node: CogbotNode[PursuitSettings], gaze: Gaze) -> None:
+        self.poses = PoseHistory()  # by arrival on the node's clock, since the base's own may differ
+        self.image_size: tuple[int, int] | None = None  # for the caller to keep up to date
+        self._node, self._gaze = node, gaze
+        self._joints = {node.settings.pan_joint: Pulse(), node.settings.tilt_joint: Pulse()}
+        self._head_found_at = math.inf
+        self._other_joints: set[str] = set()
+        self._odometry = Pulse()
+        self._lens_fields: object = None
+        self._lens: Lens | None = None
+        self._lens_trouble: str | None = None
+        listen(node, JointState, topics.JOINT_STATES, self._on_joints, _JOINT_QUEUE)
+        listen(node, Odometry, topics.ODOM, self._on_odometry, 10)
+        Listener(node, CameraInfo, topics.CAMERA_INFO, self._on_camera_info)
+
+    def settled(self, head_listens: bool) -> bool:
+        """Whether the head is found, and its encoders have been heard or will not be."""
+        if not head_listens:
+            self._head_found_at = math.inf
+            return False
+        self._head_found_at = min(self._head_found_at, time.monotonic())
+        if all(pulse.count for pulse in self._joints.values()):
+            return True
+        advertised = bool(self._node.get_publishers_info_by_topic(topics.JOINT_STATES))
+        return time.monotonic() - self._head_found_at > _ENCODER_PATIENCE[advertised]
+
+    def problems(self) -> Iterator[Problem]:
+        topic = self._node.resolve_topic_name(topics.JOINT_STATES)
+        for name, pulse in self._joints.items():
+            if pulse.count and pulse.silence > SILENT:
+                yield ERROR, f"{topic} has stopped reporting {name}"
+            elif not pulse.count and self._other_joints:
+                others = ", ".join(sorted(self._other_joints))
+                yield WARN, f"{topic} has no {name}, only {others}; set pan_joint and tilt_joint"
+        if self._odometry.count and self._odometry.silence > SILENT:
+            yield ERROR, f"{self._node.resolve_topic_name(topics.ODOM)} is silent"
+        unused = f"{self._node.resolve_topic_name(topics.CAMERA_INFO)} is not used"
+        if self._lens_trouble:
+            yield WARN, f"{unused}: {self._lens_trouble}"
+        elif self._lens is not None and self.image_size not in (None, self._lens.size):
+            yield WARN, f"{unused}: it is for images of {self._lens.size[0]}x{self._lens.size[1]}"
+
+    def readings(self) -> dict[str, object]:
+        rates = {f"{name} [Hz]": pulse.rate() for name, pulse in self._joints.items()}
+        return {**rates, "odometry [Hz]": self._odometry.rate()}
+
+    def _on_joints(self, message: JointState) -> None:
+        positions = dict(zip(message.name, message.position, strict=False))  # they may be left out
+        angles = [positions.get(name, math.nan) for name in self._joints]
+        for pulse, angle in zip(self._joints.values(), angles, strict=True):
+            if math.isfinite(angle):
+                pulse.beat()
+        if not any(map(math.isfinite, angles)):
+            self._other_joints.update(positions.keys() - self._joints.keys())
+        elif now := self._node.now():
+            self._gaze.joints(to_seconds(message.header.stamp), angles, now)
+
+    def _on_odometry(self, message: Odometry) -> None:
+        pose, now = to_pose(message), self._node.now()
+        if pose is not None and now:
+            self._odometry.beat()
+            self._gaze.base(to_seconds(message.header.stamp), self.poses.add(now, pose).yaw, now)
+
+    def _on_camera_info(self, info: CameraInfo) -> None:
+        size = info.width, info.height
+        fields = bytes(info.k), bytes(info.d), size, info.distortion_model
+        if fields == self._lens_fields or not info.k[0]:  # zero means uncalibrated
+            return
+        self._lens_fields = fields
+        try:
+            if not all(size):
+                raise InputError("it gives no image size")
+            self._lens = Lens.from_camera_info(info.k, size, info.d, info.distortion_model or "plumb_bob")
+        except InputError as error:
+            self._lens_trouble = str(error)
+        else:
+            self._lens_trouble = None
+            self._gaze.camera(self._lens)

@@ -1,0 +1,235 @@
+"""What every node shares: parameters, diagnostics, and a life that always ends in `stop`."""
+
+import gc
+import importlib.metadata
+import math
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Any, ClassVar, Generic, NoReturn
+
+import rclpy
+from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.clock import Clock, ClockType
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.node import Node
+from rclpy.qos import DurabilityPolicy, QoSProfile
+from rclpy.signals import SignalHandlerOptions
+from rclpy.utilities import remove_ros_args
+
+from cogbot.errors import InputError
+from cogbot.nodes.runner import STOP_SIGNALS
+from cogbot.settings import graphs, topics
+from cogbot.settings.arguments import state_folder
+from cogbot.settings.declaration import AnySettings, unknown
+
+OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+Problem = tuple[bytes, str]  # a level, and a text that stays the same while the problem does
+
+_COMPLAINT_LASTS = 3.0  # [s]
+_PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+_PROFILES_IN_WORKING_FOLDER = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
+
+
+class CogbotNode(Node, Generic[AnySettings]):
+    """`prepare` runs on a thread, so that a node answers while it compiles. Then come `start` and `stop`."""
+
+    settings_class: ClassVar[Any]
+
+    def __init__(self) -> None:
+        super().__init__(self.settings_class.node)
+        self.settings: AnySettings = self._declare_settings()
+        self.started = False
+        self.interrupted = False  # by Ctrl-C or another node's failure, before the run's own end
+        self.status: int | None = None  # of the process, once the node is to stop
+        self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
+        self._complaints: dict[Problem, float] = {}
+        self._logged: set[Problem] = set()
+        self._diagnostics = self.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, 10)
+        self.every(1.0, self._diagnose)
+
+    def prepare(self) -> None:
+        """Slow work that touches nothing of ROS."""
+
+    def ready(self) -> bool:
+        """Asked again and again after `prepare`, until the node may start."""
+        return True
+
+    def start(self) -> None:
+        """Subscribes to the inputs that needed `prepare`."""
+
+    def stop(self) -> None:
+        """Runs after a signal or a crash too, while messages can still be sent."""
+
+    def problems(self) -> Iterator[Problem]:
+        yield from ()
+
+    def readings(self) -> dict[str, object]:
+        """For `/diagnostics`, once a second."""
+        return {}
+
+    def finish(self, status: int = 0) -> None:
+        """Ends this node, and with it the graph."""
+        if self.status is None:
+            self.status = status
+
+    def now(self) -> float:
+        """[s]; 0 until `/clock` arrives, on simulated time."""
+        return self.get_clock().now().nanoseconds / 1e9
+
+    def every(self, period: float, callback: Callable[[], None]) -> Any:
+        """A timer on the steady clock, which runs on when simulated time pauses."""
+        return self.create_timer(period, callback, clock=self._steady_clock)
+
+    def complain(self, text: str, level: bytes = WARN) -> None:
+        """Reports a passing problem, such as one bad message."""
+        self._complaints[level, text] = time.monotonic()
+        if len(self._complaints) > 20:
+            del self._complaints[next(iter(self._complaints))]
+
+    def state_folder(self, state_dir: str, robot: str) -> Path:
+        return state_folder(state_dir, robot, self.get_namespace())
+
+    def _declare_settings(self) -> AnySettings:
+        # rclpy has no public list of the parameters that were given but not declared.
+        given = {name: one.value for name, one in self._parameter_overrides.items()}
+        for name in given:
+            if name not in graphs.every_parameter() and not name.startswith(("qos_overrides.", "start_type")):
+                raise unknown("parameter", name, self.settings_class.declared())
+        settings = self.settings_class.parse(given)
+        for name, one in self.settings_class.declared().items():
+            value = getattr(settings, name)
+            meaning = f"{one.meaning} [{one.unit}]" if one.unit else one.meaning
+            self.declare_parameter(
+                name,
+                list(value) if isinstance(value, tuple) else value,
+                ParameterDescriptor(description=meaning, read_only=True),
+                ignore_override=True,
+            )
+        return settings
+
+    def _diagnose(self) -> None:
+        recent = time.monotonic() - _COMPLAINT_LASTS
+        self._complaints = {problem: when for problem, when in self._complaints.items() if when > recent}
+        problems = [*(self.problems() if self.started else ()), *self._complaints]
+        for level, text in problems:
+            if (level, text) not in self._logged and level == ERROR:
+                self.get_logger().error(text)
+            elif (level, text) not in self._logged:
+                self.get_logger().warning(text)
+        self._logged = set(problems)
+        readings = self.readings() if self.started else {}
+        status = DiagnosticStatus(
+            level=max((level for level, _ in problems), default=OK),
+            name=self.get_fully_qualified_name(),
+            hardware_id=f"cogbot{self.get_namespace().rstrip('/')}",
+            message="; ".join(text for _, text in problems) or ("ok" if self.started else "compiling"),
+            values=[KeyValue(key=key, value=_as_text(value)) for key, value in readings.items()],
+        )
+        message = DiagnosticArray(status=[status])
+        message.header.stamp = self.get_clock().now().to_msg()
+        self._diagnostics.publish(message)
+
+
+class Pulse:
+    """When an input last arrived and how often, by the steady clock."""
+
+    def __init__(self) -> None:
+        self.count = 0
+        self._last = -math.inf
+        self._counted = time.monotonic(), 0
+
+    def beat(self) -> None:
+        self.count += 1
+        self._last = time.monotonic()
+
+    @property
+    def silence(self) -> float:
+        """[s]; infinite before the first message."""
+        return time.monotonic() - self._last
+
+    def rate(self) -> float:
+        """[Hz] since the last call."""
+        (then, count), self._counted = self._counted, (time.monotonic(), self.count)
+        return (self.count - count) / max(1e-3, self._counted[0] - then)
+
+
+def _as_text(value: object) -> str:
+    return f"{value:.4g}" if isinstance(value, float) else str(value)
+
+
+def fast_dds_profile() -> tuple[str, str]:
+    """A variable and its file. Fast DDS 3, which came with Kilted's rclpy 9, renamed it and a tag."""
+    name = "fastdds" if int(importlib.metadata.version("rclpy").split(".")[0]) >= 9 else "fastrtps"
+    return f"{name.upper()}_DEFAULT_PROFILES_FILE", str(Path(__file__).with_name(f"{name}.xml"))
+
+
+def start_ros(words: Sequence[str] = ()) -> None:
+    """With cogbot's Fast DDS profile, unless the user has one. Signals stay with the caller."""
+    if not any([*map(os.environ.get, _PROFILE_VARIABLES), *map(os.path.exists, _PROFILES_IN_WORKING_FOLDER)]):
+        os.environ.update([fast_dds_profile()])
+    try:
+        rclpy.init(args=["cogbot", *words], signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS 2 did not start: {' '.join(str(error).split())}") from error
+    if stray := remove_ros_args(["cogbot", *words])[1:]:
+        raise InputError(f"a node takes --ros-args -p name:=value; got {stray[0]!r}")
+
+
+def run_node(node_class: type[CogbotNode[Any]], words: Sequence[str]) -> NoReturn:
+    """The whole of a node's process."""
+    status = 1
+    try:
+        start_ros(words)
+        status = _live(node_class())
+    except InputError as error:
+        print(f"cogbot: {error}", file=sys.stderr)
+        status = 2
+    except Exception:  # noqa: BLE001 - the exit below must not swallow the cause
+        traceback.print_exc()
+    finally:
+        rclpy.try_shutdown()
+        sys.stdout.flush()
+        sys.stderr.flush()
+        os._exit(status)  # a thread may still be compiling, or waiting for a camera
+
+
+def _live(node: CogbotNode[Any]) -> int:
+    def on_signal(number: int, _: object) -> None:
+        node.interrupted |= number != signal.SIGTERM
+        node.finish()
+
+    def prepare() -> None:
+        try:
+            node.prepare()
+            prepared.set_result(None)
+        except Exception as error:  # noqa: BLE001 - raised again on the main thread
+            prepared.set_exception(error)
+
+    for number in STOP_SIGNALS:
+        signal.signal(number, on_signal)
+    executor, prepared = SingleThreadedExecutor(), Future[None]()
+    executor.add_node(node)
+    node.every(0.1, lambda: None)  # Python runs signal handlers only when the executor wakes
+    threading.Thread(target=prepare, daemon=True).start()
+    try:
+        while node.status is None and not (prepared.done() and (prepared.exception() or node.ready())):
+            executor.spin_once(timeout_sec=0.02)
+        if node.status is None:
+            prepared.result()
+            gc.freeze()  # or each full collection would walk all of numba, and stall the loop
+            node.start()
+            node.started = True
+        while node.status is None:
+            executor.spin_once()
+    finally:
+        node.stop()
+    return node.status

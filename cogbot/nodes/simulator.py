@@ -1,0 +1,210 @@
+"""The built-in robot, behind the topics of a real one."""
+
+import contextlib
+import math
+import time
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+from geometry_msgs.msg import PointStamped, Twist
+from nav_msgs.msg import Odometry as OdometryMessage
+from rosgraph_msgs.msg import Clock
+from sensor_msgs.msg import CameraInfo, Image, JointState, RegionOfInterest
+from std_msgs.msg import Float64MultiArray, String
+
+from cogbot.errors import InputError
+from cogbot.files.clips import find_clips
+from cogbot.files.video import read_frames
+from cogbot.geometry.arrays import Floats
+from cogbot.geometry.box import Box
+from cogbot.hardware.camera import Camera
+from cogbot.nodes import images
+from cogbot.nodes.inputs import listen
+from cogbot.nodes.messages import to_header, to_point, to_region, to_stamped_point
+from cogbot.nodes.node import LATCHED, CogbotNode
+from cogbot.nodes.truth import TruthFile
+from cogbot.settings import topics
+from cogbot.settings.arguments import target_box
+from cogbot.settings.declaration import unknown
+from cogbot.settings.nodes import SimulatorSettings
+from cogbot.sim import scenes
+from cogbot.sim.base import BaseSpec, Odometry
+from cogbot.sim.camera import Frame
+from cogbot.sim.record import Record
+from cogbot.sim.robot import Joints, Robot
+from cogbot.sim.screen import Footage, Screen
+from cogbot.sim.sonar import Echo, SonarSpec
+from cogbot.sim.spec import HEADS
+from cogbot.sim.world import Scene
+
+AnySimulatorSettings = TypeVar("AnySimulatorSettings", bound=SimulatorSettings)
+
+_FIRST_CLOCK = 1.0  # [s] of simulated time, as 0 means none
+_SAME_THING = 0.5  # overlap of the user's box and a clip's first label
+_SHORTEST_SLEEP = 0.0005  # [s]
+
+
+class SimulatorNode(CogbotNode[AnySimulatorSettings]):
+    """Runs a `Robot` in real time. On simulated time it keeps the clock, and slows when the computer does."""
+
+    settings_class = SimulatorSettings
+    _camera: Camera | None = None
+
+    def build_scene(self) -> tuple[Scene, BaseSpec | None]:
+        """The world, and the base if it needs one."""
+        settings = self.settings
+        if settings.camera:
+            self._camera = Camera(settings.camera)
+            return Screen(self._camera.first_image), None
+        if settings.scene in scenes.SCENES:
+            base = BaseSpec() if settings.scene in scenes.FLOOR_SCENES else None
+            return scenes.built_in(settings.scene, seed=settings.seed), base
+        path = Path(settings.scene).expanduser()
+        if not (path.exists() or path.suffix or "/" in settings.scene):
+            raise unknown("scene", settings.scene, scenes.SCENES)
+        return Footage(read_frames(path), _footage_boxes(path, target_box(settings.target))), None
+
+    def prepare(self) -> None:
+        self._scene, self._base = self.build_scene()
+        width = self.settings.image_width
+        self._head = HEADS[self.settings.sim_head].but(size=(width, width * 3 // 4))
+        self._box = target_box(self.settings.target) if self.settings.scene else None
+        if self._box is not None and not isinstance(self._scene, Footage):
+            Box.checked(self._box, self._head.camera.size)
+
+    def start(self) -> None:
+        settings = self.settings
+        self._keeps_clock = bool(self.get_parameter("use_sim_time").value)
+        self._epoch = time.monotonic(), _FIRST_CLOCK if self._keeps_clock else self.now()
+        sonar = SonarSpec() if self._base and settings.sonar else None
+        self.robot = Robot(self._scene, self._head, self._base, sonar, seed=settings.seed, now=self._epoch[1])
+        self.robot.record = Record() if settings.report else None
+        self.scene_started = self._camera_playing = False
+        self._frame: Frame | None = None
+        self._info = _camera_info(self.robot)
+        self._images = self.create_publisher(Image, topics.IMAGE, 1)
+        self._infos = self.create_publisher(CameraInfo, topics.CAMERA_INFO, 1)
+        self._joints = self.create_publisher(JointState, topics.JOINT_STATES, 50)
+        listen(self, Float64MultiArray, topics.HEAD_COMMANDS, self._on_goal, 10)
+        if self._base:
+            self._odometry = self.create_publisher(OdometryMessage, topics.ODOM, 10)
+            self.create_subscription(Twist, topics.CMD_VEL, self._on_velocity, 1)
+        if sonar:
+            self._echoes = self.create_publisher(PointStamped, topics.POSITION, 1)
+        if self._box is not None:
+            self._selections = self.create_publisher(RegionOfInterest, topics.SELECT, 1)
+        if self._keeps_clock:
+            self._clock_messages = self.create_publisher(Clock, "/clock", 1)
+        self.create_subscription(String, topics.MODE, self._on_mode, LATCHED)
+        self._timer = self.every(_SHORTEST_SLEEP, self._step)
+
+    def stop(self) -> None:
+        if self.started and self.robot.record is not None:
+            TruthFile(self.settings.report).write(self.robot.record)
+
+    def _time(self) -> float:
+        if self._keeps_clock:
+            return self.robot.now
+        return self._epoch[1] + time.monotonic() - self._epoch[0]
+
+    def _step(self) -> None:
+        began, robot = time.monotonic(), self.robot
+        self._show_camera()
+        now = robot.next_event if self._keeps_clock else self._time()
+        if self._keeps_clock:
+            self._clock_messages.publish(Clock(clock=to_header(now, "").stamp))
+        for message in robot.advance(now):
+            if isinstance(message, Frame):
+                self._send_frame(message)
+            elif isinstance(message, Joints):
+                self._send_joints(message)
+            elif isinstance(message, Odometry):
+                self._send_odometry(message)
+            elif isinstance(message, Echo):
+                self._echoes.publish(
+                    to_stamped_point(message.stamp, self.settings.odom_frame, message.position)
+                )
+        if robot.scene_time >= robot.scene.duration and self.scene_started:
+            self.finish()
+        sleep = robot.next_event - now - (time.monotonic() - began)
+        self._timer.timer_period_ns = round(1e9 * max(sleep, _SHORTEST_SLEEP))
+        self._timer.reset()
+
+    def _show_camera(self) -> None:
+        if self._camera is None or not isinstance(self._scene, Screen):
+            return
+        if not self._camera_playing and self._images.get_subscription_count():
+            self._camera_playing = True
+            self._camera.play()
+        if capture := self._camera.take():
+            self._scene.show(capture.image)
+        elif self._camera.ended:
+            self.finish()
+
+    def _on_mode(self, message: String) -> None:
+        if self.scene_started or self._frame is None or message.data in ("calibrating", "halted"):
+            return
+        if self._box is not None:
+            # This stands in for the user: a box in a file's pixels is somewhere else in the camera's.
+            box = self.robot.box_in(self._frame) if isinstance(self._scene, Footage) else Box(*self._box)
+            if box is not None:
+                self._selections.publish(to_region(box, self._head.camera.size))
+        self.robot.start()
+        self.scene_started = True
+
+    def _on_goal(self, message: Float64MultiArray) -> None:
+        if len(message.data) == 2 and all(map(math.isfinite, message.data)):
+            self.robot.point(self._time(), message.data[::-1] if self.settings.tilt_first else message.data)
+        else:
+            self.complain(f"{self.resolve_topic_name(topics.HEAD_COMMANDS)} takes two finite numbers")
+
+    def _on_velocity(self, message: Twist) -> None:
+        self.robot.drive(self._time(), message.linear.x, message.angular.z)
+
+    def _send_frame(self, frame: Frame) -> None:
+        self._frame = frame
+        self._info.header = to_header(frame.stamp, self.settings.camera_frame)
+        self._images.publish(images.to_message(frame.image, self._info.header))
+        self._infos.publish(self._info)
+
+    def _send_joints(self, joints: Joints) -> None:
+        names, position = (
+            [self.settings.pan_joint, self.settings.tilt_joint],
+            list(map(float, joints.position)),
+        )
+        self._joints.publish(JointState(header=to_header(joints.stamp, ""), name=names, position=position))
+
+    def _send_odometry(self, odometry: Odometry) -> None:
+        header = to_header(odometry.stamp, self.settings.odom_frame)
+        message = OdometryMessage(header=header, child_frame_id=self.settings.base_frame)
+        pose, twist = message.pose.pose, message.twist.twist
+        pose.position = to_point((odometry.x, odometry.y, 0))
+        pose.orientation.z, pose.orientation.w = math.sin(odometry.yaw / 2), math.cos(odometry.yaw / 2)
+        twist.linear.x, twist.angular.z = float(odometry.speed), float(odometry.turn_rate)
+        self._odometry.publish(message)
+
+
+def _camera_info(robot: Robot) -> CameraInfo:
+    (width, height), matrix = robot.head.camera.size, robot.camera_matrix
+    info = CameraInfo(width=width, height=height, distortion_model="plumb_bob", d=[0.0] * 5)
+    if matrix is not None:
+        info.k, info.r = matrix.ravel(), np.eye(3).ravel()
+        info.p = np.column_stack([matrix, np.zeros(3)]).ravel()
+    return info
+
+
+def _footage_boxes(path: Path, given: tuple[float, ...] | None) -> Floats:
+    """The user's box; and after it, for the score, the labels beside the file if they are of that thing."""
+    if given is None:
+        return np.zeros((0, 4))
+    _, image = next(read_frames(path))
+    box = Box.checked(given, (image.shape[1], image.shape[0]))
+    with contextlib.suppress(InputError):  # most videos have none
+        for clip in find_clips(path.absolute().parent):
+            if clip.video.samefile(path) and box.overlap(Box(*clip.boxes[0])) > _SAME_THING:
+                return np.vstack([box, clip.boxes[1:]])
+    return np.array([box])
+
+
+NODE = SimulatorNode

@@ -1,0 +1,76 @@
+"""The arguments that every graph takes."""
+
+import math
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from cogbot.errors import InputError
+from cogbot.settings.declaration import Settings, setting, split_numbers
+
+ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
+
+
+@dataclass(frozen=True)
+class Arguments(Settings):
+    robot: str = setting(
+        "sim", "The built-in simulator, or someone else's drivers.", choices=("sim", "external")
+    )
+    head: str = setting("pan-tilt", "The joints that carry the camera.", choices=("pan-tilt",))
+    camera: str = setting(
+        "",
+        "A device number or path, a video file or a stream URL, in place of the robot's own camera. "
+        "In the simulator its picture hangs before the head.",
+    )
+    scene: str = setting(
+        "", "A built-in scene, or a video file that becomes the simulated world. Each graph has its default."
+    )
+    target: str = setting(
+        "auto",
+        "`auto` for the most coherent moving thing, `none` to wait for `target/select`, or a box x,y,w,h "
+        "in the first frame of the camera or of the scene's file.",
+    )
+    drive: bool = setting(False, "Whether the base may move. The simulator's default is true.")
+    namespace: str = setting("", "Of every node and topic. The simulator's default is `sim`; `/` is none.")
+    params_file: str = setting("", "A ROS 2 parameter file. Arguments override it.")
+    use_sim_time: bool = setting(False, "Take time from `/clock`, which the simulator then publishes.")
+    duration: float = setting(
+        0.0, "Stop this long after the kernels have loaded; 0 runs on.", unit="s", within=(0, math.inf)
+    )
+    report: str = setting("", "Write the run's report to this folder.")
+    state_dir: str = setting(
+        "", "Where calibration and learning are kept. By default, `cogbot` in the user's state folder."
+    )
+    view: str = setting("false", "The live page.", choices=("false",))
+
+    def __post_init__(self) -> None:
+        target_box(self.target)
+        if self.namespace.strip("/") and not ROS_NAME.fullmatch(self.namespace.rstrip("/")):
+            raise InputError(f"namespace {self.namespace!r} must be letters, digits and _, a letter first")
+        if self.scene and self.robot != "sim":
+            raise InputError(f"scene:={self.scene} needs robot:=sim; a real robot takes camera:=FILE")
+        if self.scene and self.camera:
+            raise InputError("give scene or camera, not both: each is what hangs before the simulated head")
+        for name, folder in (("report", self.report), ("state_dir", self.state_dir)):
+            if folder and Path(folder).expanduser().is_file():
+                raise InputError(f"{name}:={folder} is a file; give a folder")
+
+
+def target_box(target: str) -> tuple[float, ...] | None:
+    """The box that the `target` argument gives, if it gives one."""
+    if target in ("auto", "none"):
+        return None
+    try:
+        box = tuple(map(float, split_numbers(target)))
+    except ValueError:
+        box = ()
+    if len(box) != 4 or not all(map(math.isfinite, box)) or min(box[2:]) < 0:
+        raise InputError(f"target is auto, none or a box x,y,w,h with no negative size; got {target!r}")
+    return box
+
+
+def state_folder(state_dir: str, robot: str, namespace: str) -> Path:
+    """One folder for each robot, so that the simulator's state never replaces a real robot's."""
+    default = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state") / "cogbot"
+    return Path(state_dir or default).expanduser() / robot / namespace.strip("/")

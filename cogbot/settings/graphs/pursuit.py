@@ -1,0 +1,5 @@
+"""Turn a pan-tilt head after a moving target."""
+
+from cogbot.settings.graphs import Graph
+
+GRAPH = Graph(scene="pendulum")
