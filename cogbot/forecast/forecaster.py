@@ -8,11 +8,15 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cogbot.errors import InputError
-from cogbot.forecast.kinematic import Kinematic
+from cogbot.forecast.ensemble import MEMBERS
+from cogbot.forecast.run import Run
 from cogbot.geometry.arrays import Floats
 
+ALL = frozenset(MEMBERS) | {"autoregressive", "reservoir"}
 KINEMATIC = frozenset({"kinematic"})
-ALL = KINEMATIC | {"autoregressive", "periodic", "reservoir"}
+
+_FARTHEST = 1e30  # beyond this a number is a sensor's way of saying "nothing", and its square may overflow
+_CONVINCING_RUN = 8  # observations on another clock, with none on the old one, that replace it
 
 
 @dataclass(frozen=True)
@@ -22,40 +26,76 @@ class Forecast:
 
 
 class Forecaster:
+    """Learns how a thing moves from its positions, at any spacing and scale, and says where it will be.
+
+    Its members are weighed by their running errors. "kinematic" is always among them, as the others have
+    nothing to say until they have learned. `seed` draws the reservoir.
+    """
+
     def __init__(self, *, members: Collection[str] = ALL, seed: int = 0) -> None:
-        self._members = members
-        self._kinematic: Kinematic | None = None
-        self._stamp = -math.inf
-        self._tick = 1 / 30
+        if unknown := set(members) - ALL:
+            raise InputError(f"no member is called {min(unknown)!r}; choose from {', '.join(MEMBERS)}")
+        self._names = [name for name in MEMBERS if name in members or name in KINEMATIC]
+        self._seed = seed
+        self._run: Run | None = None
+        self._rival: Run | None = (
+            None  # observations whose stamps do not follow on: a new clock, or a bad stamp
+        )
+
+    @property
+    def stamp(self) -> float | None:
+        """Of the observation that horizons count from."""
+        return None if self._run is None else self._newest().stamp
 
     def observe(self, stamp: float, position: ArrayLike) -> None:
+        """Anything that is not finite, and a repeated or backward stamp, is left out."""
         seen = np.array(position, dtype=float, ndmin=1)
-        if not (self._stamp < stamp < math.inf and np.isfinite(seen).all()):
+        run, rival = self._run, self._rival
+        if seen.ndim != 1 or not 1 <= len(seen) <= 3 or (run is not None and len(seen) != run.axes):
+            wanted = "1, 2 or 3 coordinates" if run is None else f"{run.axes} coordinates, like the first"
+            raise InputError(f"a position has shape {seen.shape}; give {wanted}")
+        stamp = float(stamp)
+        if not math.hypot(stamp, *seen.tolist()) < _FARTHEST:
             return
-        if self._kinematic is None:
-            self._kinematic = Kinematic(seen)
-        else:
-            self._kinematic.observe((stamp - self._stamp) / self._tick, seen)
-        self._stamp = stamp
-
-    def path(self, horizons: ArrayLike) -> Floats:
-        return self._started().path(np.asarray(horizons, dtype=float) / self._tick)
+        if run is None:
+            self._run = Run(self._names, self._seed, stamp, seen)
+        elif run.continues_to(stamp):
+            run.observe(stamp, seen)
+            self._rival = None
+        elif rival is not None and rival.continues_to(stamp):
+            rival.observe(stamp, seen)
+            if rival.count >= _CONVINCING_RUN:
+                self._run, self._rival = rival, None
+        elif stamp != run.stamp and (rival is None or stamp != rival.stamp):
+            self._rival = Run(self._names, self._seed, stamp, seen)
 
     def predict(self, horizon: float) -> Forecast:
-        step_miss = math.sqrt(self._started().misses.min())
-        return Forecast(self.path([horizon])[0], step_miss * max(1.0, horizon / self._tick))
+        """For `horizon` [s] after the last observation."""
+        if not 0.0 <= horizon < _FARTHEST:
+            raise InputError(f"the horizon is {horizon}; give it in seconds, 0 or more")
+        run = self._newest()
+        return Forecast(run.path(np.array([horizon], dtype=float))[0], run.sigma(horizon))
+
+    def path(self, horizons: ArrayLike) -> Floats:
+        """The positions, a row for each of `horizons` [s]."""
+        wanted = np.array(horizons, dtype=float, ndmin=1)
+        if wanted.ndim != 1 or not np.abs(wanted).sum() < _FARTHEST:
+            raise InputError("give the horizons as a flat list of finite seconds")
+        return self._newest().path(wanted)
 
     def shares(self, horizon: float) -> dict[str, float]:
-        return {name: float(name in KINEMATIC) for name in self._members}
+        """Each member's weight in the forecast for `horizon` [s], averaged over the axes."""
+        return dict(zip(self._names, self._newest().shares(horizon), strict=True))
 
-    def _started(self) -> Kinematic:
-        if self._kinematic is None:
+    def _newest(self) -> Run:
+        if self._run is None:
             raise InputError("there is nothing to forecast from; observe a position first")
-        return self._kinematic
+        return self._rival if self._rival is not None and self._rival.stamp > self._run.stamp else self._run
 
 
 def warm_up() -> None:
+    """Compiles every kernel, or loads it from the cache."""
     forecaster = Forecaster()
-    for step in range(3):
-        forecaster.observe(step / 30, (0.0, 0.0))
+    for frame in range(60):
+        forecaster.observe(frame / 30, (math.sin(frame / 2), 0.0))
     forecaster.predict(0.1)

@@ -5,15 +5,12 @@ import math
 import numpy as np
 from numba import njit
 
+from cogbot.forecast.blend import Blend, Temper
+from cogbot.forecast.motions import DYNAMICS, FIRST_COVARIANCES, NOISES, PRIORS
+from cogbot.forecast.trail import HORIZONS, Trail
 from cogbot.geometry.arrays import Floats
 
-# Each motion obeys v'' = -stiffness v - damping v', and white noise drives (p, v, a) along `drive`.
-_MOTIONS = [(0.0, 0.0, (1.0, 0.0, 0.0), 1)]
-_MOTIONS += [(0.0, rate, (0.0, 1.0, -rate), 2) for rate in (0.3, 0.1, 0.03, 0.0)]
-_MOTIONS += [(w * w, w, (0.0, 0.0, 1.0), 3) for w in (0.3, 0.15, 0.07, 0.0)]
-_BANDWIDTHS = (0.05, 0.15, 0.35, 0.7, 1.5)  # [rad/tick]
-_DYNAMICS = np.array([(stiffness, damping, *drive) for stiffness, damping, drive, _ in _MOTIONS])
-_NOISE = np.array([[width ** (2 * order) for width in _BANDWIDTHS] for *_, order in _MOTIONS])
+_TEMPER = Temper(memory=50.0, scale_memory=50.0, sharpness=0.5, borrowing=20.0, pooling=30.0, tolerance=50.0)
 
 
 @njit(cache=True)
@@ -53,7 +50,6 @@ def _update(
     covariances: Floats,
     elapsed: float,
     seen: Floats,
-    misses: Floats,
 ) -> None:
     work = np.empty((3, 3, 3))
     move, spread, half = work[0], work[1], work[2]
@@ -92,45 +88,43 @@ def _update(
             for i in range(3):
                 for j in range(3):
                     covariances[f, i, j] -= half[0, i] * half[0, j] * variance
-            squared = 0.0
             for axis in range(len(seen)):
                 p, v, a = states[axis, 0, f], states[axis, 1, f], states[axis, 2, f]
                 miss = seen[axis] - p - move[0, 1] * v - move[0, 2] * a
-                squared += miss * miss
                 for i in range(3):
                     states[axis, i, f] = move[i, 0] * p + move[i, 1] * v + move[i, 2] * a + half[0, i] * miss
-            misses[f] += (squared - misses[f]) * 0.02
 
 
 @njit(cache=True)
-def _extrapolate(dynamics: Floats, states: Floats, weights: Floats, horizons: Floats) -> Floats:
+def _extrapolate(dynamics: Floats, states: Floats, horizons: Floats) -> Floats:
     levels = states.shape[2] // len(dynamics)
-    out = np.zeros((len(horizons), len(states)))
+    out = np.empty((len(horizons), len(states), states.shape[2]))
     for k in range(len(horizons)):
         for motion in range(len(dynamics)):
             by_v, by_a = _reach(dynamics[motion, 0], dynamics[motion, 1], horizons[k])
             for axis in range(len(states)):
                 for f in range(motion * levels, (motion + 1) * levels):
-                    out[k, axis] += weights[f] * (
+                    out[k, axis, f] = (
                         states[axis, 0, f] + by_v * states[axis, 1, f] + by_a * states[axis, 2, f]
                     )
     return out
 
 
 class Kinematic:
+    """Variances are in units of the sensor's, which therefore need not be known."""
+
     def __init__(self, position: Floats) -> None:
-        self._states = np.zeros((len(position), 3, _NOISE.size))
+        self._states = np.zeros((len(position), 3, NOISES.size))  # axis, (p, v, a), filter
         self._states[:, 0] = position[:, None]
-        drives = np.repeat(_DYNAMICS[:, 2:], len(_BANDWIDTHS), axis=0)
-        self._covariances = 100.0 * drives[:, :, None] * drives[:, None, :]
-        self._covariances[:, 0, 0] = 1.0
-        self.misses = np.zeros(_NOISE.size)
-        self._weights = np.full(_NOISE.size, 1 / _NOISE.size)
+        self._covariances = FIRST_COVARIANCES.copy()
+        self.priors = np.ones(len(position))
+        self._blend = Blend(PRIORS, len(position), _TEMPER)
 
     def observe(self, elapsed: float, position: Floats) -> None:
-        _update(_DYNAMICS, _NOISE, self._states, self._covariances, elapsed, position, self.misses)
-        weights = ((self.misses.min() + 1e-30) / (self.misses + 1e-30)) ** 8
-        self._weights = weights / weights.sum()
+        _update(DYNAMICS, NOISES, self._states, self._covariances, elapsed, position)
+
+    def step(self, trail: Trail) -> Floats:
+        return self._blend.step(trail, _extrapolate(DYNAMICS, self._states, HORIZONS))
 
     def path(self, horizons: Floats) -> Floats:
-        return _extrapolate(_DYNAMICS, self._states, self._weights, horizons)
+        return self._blend.mix(horizons, _extrapolate(DYNAMICS, self._states, horizons))

@@ -1,0 +1,58 @@
+"""Tells an outlier from a jump from a swerve, by waiting for one more observation."""
+
+import math
+
+from cogbot.forecast.ensemble import Ensemble
+from cogbot.geometry.arrays import Floats
+
+_SUSPECT = 8.0  # a miss, in RMS misses
+_MEMORY = 30  # [observations]
+_ALIKE = 0.35  # of the suspect's miss
+
+
+class Gate:
+    """Feeds an ensemble with positions from `origin`. A jump moves the origin, so it is never read as a
+    velocity.
+    """
+
+    def __init__(self, ensemble: Ensemble, origin: Floats) -> None:
+        self.ensemble = ensemble
+        self.origin = origin
+        self._suspect: tuple[float, Floats, Floats] | None = None  # time, position, miss
+        self._mean_square = 0.0
+        self._count = 0
+
+    def observe(self, time: float, position: Floats) -> None:
+        seen = position - self.origin
+        miss = seen - self.ensemble.expected(time)
+        size = math.hypot(*miss.tolist())
+        if self._suspect is None:
+            # Few misses give a poor idea of the usual one.
+            limit = (
+                _SUSPECT
+                * (1.0 + 6.0 / max(self._count - 1, 1))
+                * math.sqrt(self._mean_square)
+                * max(1.0, time - self.ensemble.time)
+            )
+            if self._count >= 3 and size > limit:
+                self._suspect = time, seen, miss
+                self._note(limit)
+                return
+            self._note(size)
+        else:
+            suspect_time, suspect, suspect_miss = self._suspect
+            self._suspect = None
+            alike = _ALIKE * math.hypot(*suspect_miss.tolist())
+            if math.dist(miss, suspect_miss) < alike:
+                jump = suspect_miss
+                self.origin = self.origin + jump
+                seen = seen - jump
+            elif size > alike:
+                self.ensemble.observe(suspect_time, suspect)
+                self._note(math.hypot(*suspect_miss.tolist()))
+                self._note(size)
+        self.ensemble.observe(time, seen)
+
+    def _note(self, size: float) -> None:
+        self._count += 1
+        self._mean_square += (size * size - self._mean_square) / min(max(self._count - 1, 1), _MEMORY)

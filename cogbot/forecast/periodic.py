@@ -1,0 +1,133 @@
+"""Finds a repeating motion on each axis, follows it, and lets go when it breaks."""
+
+import math
+
+import numpy as np
+from numba import njit
+
+from cogbot.forecast.blend import Blend, Temper
+from cogbot.forecast.cycle import DRIFTS, Cycle
+from cogbot.forecast.trail import HORIZONS, LENGTH, Trail
+from cogbot.geometry.arrays import Floats
+
+_SEARCH_INTERVAL = 4.0  # [ticks]
+_SHORTEST_PERIOD = 4  # [ticks]
+_CLEAR = 0.1  # a period leaves at most this share of the usual difference between two moments
+_CONVINCING = 0.003  # and at this share it is trusted as much as the blend, before any forecast is judged
+_SURPRISING = 16.0  # a squared miss, in variances
+_PATIENCE = 3  # surprises in a row that break a pattern
+_TEMPER = Temper(memory=100.0, scale_memory=20.0, sharpness=2.0, borrowing=2.0, pooling=0.0, tolerance=6.0)
+_PRIORS = np.array([1.0, 1.0, 1.0, 1.2, 1.4, 1.6])
+
+
+@njit(cache=True)
+def _difference(lags: Floats, axis: int, lag: float, window: int) -> float:
+    """The variance of the path less itself `lag` ticks earlier. A steady drift adds nothing to it."""
+    whole = int(lag)
+    x = lag - whole
+    cubic = (
+        -x * (x - 1) * (x - 2) / 6,
+        (x * x - 1) * (x - 2) / 2,
+        -x * (x + 1) * (x - 2) / 2,
+        x * (x * x - 1) / 6,
+    )
+    total = squares = count = 0.0
+    for i in range(0, window, 1 + window // 48):
+        change = lags[i, axis]
+        for tap in range(4):
+            change -= cubic[tap] * lags[i + whole + tap - 1, axis]
+        total += change
+        squares += change * change
+        count += 1.0
+    return max(squares - total * total / count, 0.0) / (count - 1.0)
+
+
+@njit(cache=True)
+def _find_period(lags: Floats, axis: int) -> tuple[float, float, float]:
+    """(period, variance of what does not repeat, its share of the usual), or zeros. After the YIN pitch
+    finder.
+    """
+    found = (0.0, 0.0, 0.0)
+    area = older = old = 0.0
+    lag = before = 1.0
+    while lag + max(lag / 2, 12.0) + 3 < len(lags):
+        window = int(min(max(lag, 24.0), len(lags) - lag - 3))
+        new = _difference(lags, axis, lag, window)
+        usual = area / before
+        if before >= _SHORTEST_PERIOD and older > old <= new and old < 3.0 * _CLEAR * usual:
+            period, least, reach = before, old, lag - before
+            while reach > 0.02:
+                reach /= 2
+                for trial in (period - reach, period + reach):
+                    difference = _difference(lags, axis, trial, window)
+                    if difference < least:
+                        period, least = trial, difference
+            # Twice a period fits as well as the period, so a longer one must fit far better.
+            if least < usual * (0.25 * found[2] - 0.002 if found[0] else _CLEAR):
+                found = (period, 0.5 * least, least / usual)
+        area += new * (lag - before)
+        older, old = old, new
+        before, lag = lag, lag + 1.0 + lag // 25
+    return found
+
+
+class _Axis:
+    """Decides when one axis's cycle is fitted anew, and when it is dropped."""
+
+    def __init__(self) -> None:
+        self.cycle: Cycle | None = None
+        self._surprises = 0
+        self.prior = 1.0
+        self._next_fit = 0.0
+
+    def observe(self, elapsed: Floats, seen: Floats) -> None:
+        if self.cycle is not None:
+            self._surprises = self._surprises + 1 if self.cycle.observe(elapsed, seen) > _SURPRISING else 0
+            if self._surprises >= _PATIENCE:
+                self.cycle, self._surprises = None, 0
+
+    def search(self, trail: Trail, lags: Floats, axis: int) -> None:
+        if trail.time < self._next_fit:
+            return
+        period, misfit, blur = _find_period(lags, axis)
+        if not period or (self.cycle is not None and misfit > 0.25 * self.cycle.noise):
+            return
+        first = np.searchsorted(trail.times, trail.time - max(2.0 * period, period + 24.0))
+        if len(trail.times) - first < 12:
+            return
+        self.cycle = Cycle(trail.times[first:], trail.positions[first:, axis], period, misfit)
+        self.prior = min(max(blur / _CONVINCING, 0.25), 3.0)
+        self._next_fit = trail.time + max(period / 2, 16.0)
+
+
+class Periodic:
+    def __init__(self, position: Floats) -> None:
+        self._axes = [_Axis() for _ in position]
+        self._blend = Blend(_PRIORS, len(position), _TEMPER)
+        self._next_search = 0.0
+        self.priors = np.ones(len(position))
+
+    def observe(self, elapsed: float, position: Floats) -> None:
+        interval = np.array([elapsed])
+        for index, axis in enumerate(self._axes):
+            axis.observe(interval, position[index : index + 1])
+
+    def step(self, trail: Trail) -> Floats:
+        if trail.time >= self._next_search:
+            self._next_search = trail.time + _SEARCH_INTERVAL
+            lags = trail.lags(min(int(trail.time - trail.times[0]) + 1, LENGTH))
+            for index, axis in enumerate(self._axes):
+                axis.search(trail, lags, index)
+                self.priors[index] = axis.prior
+        return self._blend.step(trail, self._forecasts(HORIZONS))
+
+    def path(self, horizons: Floats) -> Floats:
+        return self._blend.mix(horizons, self._forecasts(horizons))
+
+    def _forecasts(self, horizons: Floats) -> Floats:
+        out = np.empty((len(horizons), len(self._axes), len(DRIFTS)))
+        out.fill(math.nan)
+        for index, axis in enumerate(self._axes):
+            if axis.cycle is not None:
+                axis.cycle.extrapolate(horizons, out, index)
+        return out

@@ -1,0 +1,111 @@
+"""The recent path, and which past forecasts it can now judge.
+
+Inside the forecaster, time is in ticks: a tick is the usual interval between observations.
+"""
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from cogbot.geometry.arrays import Floats
+
+Indices = NDArray[np.int64]
+
+HORIZONS = np.array(
+    [1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128], dtype=float
+)  # [ticks], the scored ones
+PENDING = 256  # steps for which a forecast is kept, to be judged
+LENGTH = 2048  # steps of path that are kept
+_WIDEST_GAP = 5.0  # [ticks]; inside a wider one the path is unknown
+
+
+@njit(cache=True)
+def _interpolate(times: Floats, positions: Floats, after: int, time: float, out: Floats, row: int) -> None:
+    """The position between two steps, bent as the path bends on either side."""
+    before = after - 1
+    span = times[after] - times[before]
+    for axis in range(positions.shape[1]):
+        slope = (positions[after, axis] - positions[before, axis]) / span
+        bend, sides = 0.0, 0
+        if before > 0:
+            outer = (positions[before, axis] - positions[before - 1, axis]) / (
+                times[before] - times[before - 1]
+            )
+            bend += (slope - outer) / (times[after] - times[before - 1])
+            sides += 1
+        if after + 1 < len(times):
+            outer = (positions[after + 1, axis] - positions[after, axis]) / (times[after + 1] - times[after])
+            bend += (outer - slope) / (times[after + 1] - times[before])
+            sides += 1
+        if sides and span <= _WIDEST_GAP:
+            slope += bend / sides * (time - times[after])
+        out[row, axis] = positions[before, axis] + slope * (time - times[before])
+
+
+@njit(cache=True)
+def _resample(times: Floats, positions: Floats, out: Floats) -> None:
+    after = len(times) - 1
+    for lag in range(len(out)):
+        time = max(times[-1] - lag, times[0])
+        while after > 1 and times[after - 1] > time:
+            after -= 1
+        _interpolate(times, positions, after, time, out, lag)
+
+
+@njit(cache=True)
+def _fall_due(
+    times: Floats, positions: Floats, dropped: int, waiting: Indices, due: Indices, truths: Floats
+) -> int:
+    count = 0
+    for k in range(len(HORIZONS)):
+        step = max(waiting[k] - dropped, len(times) - PENDING)
+        while times[step] + HORIZONS[k] <= times[-1] + 0.01:
+            time = times[step] + HORIZONS[k]
+            if count < len(due) and (times[-1] - times[-2] <= _WIDEST_GAP or times[-1] - time < 0.1):
+                _interpolate(times, positions, len(times) - 1, time, truths, count)
+                due[count, 0], due[count, 1] = k, (step + dropped) % PENDING
+                count += 1
+            step += 1
+        waiting[k] = step + dropped
+    return count
+
+
+class Trail:
+    """`due` lists (horizon's index, slot) for each forecast that the newest step settles, and `truths` the
+    outcomes.
+    """
+
+    def __init__(self, position: Floats) -> None:
+        self._times = np.zeros(2 * LENGTH)
+        self._positions = np.empty((2 * LENGTH, len(position)))
+        self._positions[0] = position
+        self._dropped = 0
+        self._waiting = np.zeros(len(HORIZONS), dtype=np.int64)  # the oldest step not yet judged
+        self._due = np.empty((10 * len(HORIZONS), 2), dtype=np.int64)
+        self._truths = np.empty((len(self._due), len(position)))
+        self.times, self.positions = self._times[:1], self._positions[:1]
+        self.due, self.truths = self._due[:0], self._truths[:0]
+        self.time = 0.0
+        self.slot = 0  # where this step's forecasts are to be kept
+        self.unbroken_since = 0.0
+
+    def append(self, time: float, position: Floats) -> None:
+        end = len(self.times)
+        if end == len(self._times):
+            self._times[:LENGTH], self._positions[:LENGTH] = self._times[LENGTH:], self._positions[LENGTH:]
+            self._dropped += LENGTH
+            end = LENGTH
+        self._times[end], self._positions[end] = time, position
+        self.times, self.positions = self._times[: end + 1], self._positions[: end + 1]
+        if time - self.time > 2 * _WIDEST_GAP:
+            self.unbroken_since = time
+        self.time = time
+        self.slot = (self.slot + 1) % PENDING
+        count = _fall_due(self.times, self.positions, self._dropped, self._waiting, self._due, self._truths)
+        self.due, self.truths = self._due[:count], self._truths[:count]
+
+    def lags(self, count: int) -> Floats:
+        """The positions 0, 1, 2 ... ticks ago. Before the first observation the target stood still."""
+        out = np.empty((count, self.positions.shape[1]))
+        _resample(self.times, self.positions, out)
+        return out
