@@ -1,75 +1,109 @@
 """Sub-pixel alignment with the first sight of the target, which cannot drift."""
 
+import math
+
 import cv2
 import numpy as np
+from numba import njit
 
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.vision.patch import Pose, Singles, cut
 
-_LARGEST = 40  # [px], the template's mean side
+_LARGEST = 36  # [px], the template's mean side
 _RIM = 3  # [px] cut beyond the template, for smoothing and gradients
-_STEPS = 6
-_STIFFNESS = 0.002
-_GIVE_UP = 0.6
+_STEPS = 5
+_STIFFNESS = 0.002  # damps changes of shape, against changes of place
+_GIVE_UP = 0.6  # correlation
+_SMOOTH = 0.8
+_UNREST = 3.0
+_TOL = 1.0
+_F = np.float32
 
 
 class Anchor:
-    """Lucas-Kanade alignment (inverse compositional, affine) with a gain and an offset in brightness.
+    """Lucas-Kanade alignment (inverse compositional, affine) that allows for brightness, contrast and blur.
 
     A box holds some background, which changes as the target moves. Each pixel is therefore weighted by
     how well it has kept to the template so far, and by how well it does now.
     """
 
     def __init__(self, image: Image, pose: Pose) -> None:
-        shrink = min(1.0, _LARGEST / np.sqrt(pose.size.prod()))
+        shrink = min(1.0, _LARGEST / math.sqrt(pose.size.prod()))
         self._size: Floats = np.clip(np.round(pose.size * shrink), 12, 2 * _LARGEST)
         self._patch_size = (int(self._size[0]) + 2 * _RIM, int(self._size[1]) + 2 * _RIM)
         patch = self._cut(image, pose)
-        down, across = (slope[_RIM:-_RIM, _RIM:-_RIM].ravel() for slope in np.gradient(patch))
-        across, down = across * self._size[0], down * self._size[1]
+        down, across = np.gradient(patch, axis=(0, 1))
+        blurs = [*np.gradient(across, axis=(0, 1)), np.gradient(down, axis=0)]
         x, y = (grid.ravel() for grid in np.meshgrid(*((np.arange(n) + 0.5) / n - 0.5 for n in self._size)))
-        self._template = patch[_RIM:-_RIM, _RIM:-_RIM].ravel()
-        self._template -= self._template.mean()
-        self._contrast = float(self._template.var()) + 1.0
+        across, down = _planes(across) * self._size[0], _planes(down) * self._size[1]
+        self._template = _planes(patch) - _planes(patch).mean(axis=1, keepdims=True)
+        self._floor = 0.005 * float(self._template.var()) + 1.0  # a squared miss too small to mind
         motions = [across * x, across * y, across, down * x, down * y, down]
-        self._basis = np.array([*motions, self._template, np.ones_like(x)], np.float32)
-        self._middle = np.clip(1.5 * (1 - 4 * x**2 - 4 * y**2), 0.02, 1).astype(np.float32)
-        self._unrest = np.zeros_like(self._template)  # each pixel's running squared miss
-        self._miss = np.zeros_like(self._template)
+        changes = [self._template, np.ones_like(across), *map(_planes, blurs)]
+        self._basis = np.array(motions + changes, _F).reshape(len(motions + changes), -1)
+        self._middle = np.clip(1.5 * (1 - 4 * x**2 - 4 * y**2), 0.02, 1).astype(_F)
+        self._trust = self._middle / self._middle.sum()
+        self._unrest = np.zeros_like(self._middle)  # each pixel's running squared miss
+        self._miss = np.zeros_like(self._middle)
 
     def align(self, image: Image, pose: Pose) -> tuple[Pose, float]:
         """The best pose near `pose`, and the correlation with the template there."""
-        typical = float(np.median(self._unrest[::7])) + 0.005 * self._contrast
-        trust = self._middle / (1 + (self._unrest / (3 * typical)) ** 2)
-        trust /= trust.sum()
-        template = self._template - trust @ self._template
-        power = float(trust @ template**2) + 1e-3
-        match = 0.0
+        error, match = np.empty_like(self._template), 0.0
         for _ in range(_STEPS):
-            seen = self._cut(image, pose)[_RIM:-_RIM, _RIM:-_RIM].ravel()
-            seen -= trust @ seen
-            spread = float(trust @ seen**2) + 1e-3
-            match = float(trust @ (seen * template)) / np.sqrt(power * spread)
+            seen = _planes(self._cut(image, pose))
+            match = _compare(seen, self._template, self._trust, error, self._miss)
             if match < _GIVE_UP:
                 break
-            error = seen * np.float32(np.sqrt(power / spread)) - template
-            self._miss = error**2
-            tolerance = 4 * float(trust @ np.abs(error)) ** 2 + 0.002 * self._contrast
-            weighted = self._basis * (trust / (1 + self._miss / tolerance))
+            tolerance = _TOL * 3 * float(self._trust @ np.sqrt(self._miss)) ** 2 + self._floor
+            weighted = self._basis * np.tile(self._trust / (1 + self._miss / tolerance) ** 2, 3)
             normal = (weighted @ self._basis.T).astype(float)
-            damping = _STIFFNESS * (normal[2, 2] + normal[5, 5]) * np.array([1, 1, 0, 1, 1, 0, 0, 0]) + 1e-3
-            change = np.linalg.solve(normal + np.diag(damping), weighted @ error)[:6].reshape(2, 3)
+            normal[_SHAPE, _SHAPE] += _STIFFNESS * (normal[2, 2] + normal[5, 5])
+            change = np.linalg.solve(normal + _RIDGE, weighted @ error.ravel())[:6].reshape(2, 3)
             if np.abs(change).max() > 0.25:
                 return pose, 0.0
             pose = Pose(pose.centre - pose.axes @ change[:, 2], pose.axes - pose.axes @ change[:, :2])
-            if np.abs(change[:, 2] * self._size).max() < 0.02 and np.abs(change).max() < 0.003:
+            if math.hypot(*change[:, 2] * self._size) < 0.04:
                 break
         return pose, match
 
     def learn(self) -> None:
-        """Accepts the last alignment."""
+        """Takes the last alignment to have been on the target."""
         self._unrest += 0.05 * (self._miss - self._unrest)
+        typical = float(self._trust @ np.sqrt(self._unrest)) ** 2 + self._floor
+        trust = self._middle / (1 + (self._unrest / (_UNREST * typical)) ** 2)
+        self._trust = trust / trust.sum()
 
     def _cut(self, image: Image, pose: Pose) -> Singles:
-        grey = cv2.cvtColor(cut(image, pose, self._size, self._patch_size), cv2.COLOR_BGR2GRAY)
-        return np.asarray(cv2.GaussianBlur(grey.astype(np.float32), (5, 5), 0.8), np.float32)
+        return cv2.GaussianBlur(cut(image, pose, self._size, self._patch_size).astype(_F), (5, 5), _SMOOTH)
+
+
+_SHAPE = np.array([0, 1, 3, 4])
+_RIDGE = 1e-3 * np.eye(11)
+
+
+def _planes(patch: Singles) -> Singles:
+    """(3, pixels), without the rim."""
+    return np.ascontiguousarray(patch[_RIM:-_RIM, _RIM:-_RIM].transpose(2, 0, 1)).reshape(3, -1)
+
+
+@njit(cache=True, fastmath=True, error_model="numpy")
+def _compare(seen: Singles, template: Singles, trust: Singles, error: Singles, miss: Singles) -> float:
+    """The weighted correlation. Fills in each value's error at equal contrast, and its square by pixel."""
+    seen_power, template_power, product = _F(1e-3), _F(1e-3), _F(0)
+    for plane in range(3):
+        seen_mean = template_mean = _F(0)
+        for i in range(trust.size):
+            seen_mean += trust[i] * seen[plane, i]
+            template_mean += trust[i] * template[plane, i]
+        for i in range(trust.size):
+            a, b = seen[plane, i] - seen_mean, template[plane, i] - template_mean
+            seen_power += trust[i] * a * a
+            template_power += trust[i] * b * b
+            product += trust[i] * a * b
+            seen[plane, i], error[plane, i] = a, -b
+    gain = np.sqrt(template_power / seen_power)
+    for i in range(trust.size):
+        for plane in range(3):
+            error[plane, i] += gain * seen[plane, i]
+        miss[i] = (error[0, i] ** 2 + error[1, i] ** 2 + error[2, i] ** 2) * _F(1 / 3)
+    return product / np.sqrt(seen_power * template_power)

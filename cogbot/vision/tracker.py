@@ -133,7 +133,6 @@ class Tracker:
             pose = peak.pose
         aligned, match = self._anchor.align(image, Pose(pose.centre, pose.axes @ self._warp))
         if match > _ANCHORED and np.abs(pose.offset_of(aligned.centre)).max() < 0.15:
-            self._anchor.learn()
             pose = Pose(aligned.centre, pose.axes * (aligned.size / pose.size) ** 0.5)
             self._warp = inverse(pose.axes) @ aligned.axes
         else:
@@ -154,6 +153,8 @@ class Tracker:
         self._count += 1
         self._usual += max(0.03, 0.5 / self._count) * (peak.score - self._usual)
         if strength > _LEARN:
+            if match > 0.6:
+                self._anchor.learn()
             self._appearance.learn(peak.window, sample, peak.pose, pose, min(3.0, 30 * interval))
             self._gallery.add(self._stamp, picture)
         return min(1.0, 0.5 + 0.5 * (strength - _KEEP) / (1 - _KEEP))

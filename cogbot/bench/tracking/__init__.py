@@ -1,0 +1,1 @@
+"""Films with ground truth, OpenCV's trackers, and the scores that compare cogbot with them."""

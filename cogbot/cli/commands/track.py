@@ -1,0 +1,72 @@
+"""Follow one target through a video or a folder of images."""
+
+import argparse
+import re
+from contextlib import ExitStack
+from functools import partial
+from pathlib import Path
+
+from cogbot.errors import InputError
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("video", type=Path, metavar="VIDEO", help="a video file, or a folder of images")
+    parser.add_argument(
+        "--box",
+        metavar="x,y,w,h",
+        help="the target in the first frame [px]; x,y,0,0 is the thing at that point. "
+        "By default it is the most coherent moving thing",
+    )
+    parser.add_argument("--out", type=Path, required=True, metavar="F.csv", help="one row a frame")
+    parser.add_argument("--render", type=Path, metavar="F.mp4", help="the video, with the track drawn in")
+    # Lets a box start left of the image: argparse would take -5,10,40,40 for an option.
+    parser._negative_number_matcher = re.compile(r"-\.?\d")
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from tqdm import tqdm
+
+    from cogbot.files.atomic import atomic_path
+    from cogbot.files.video import VideoWriter, frame_count, frame_rate, read_frames
+    from cogbot.report.sighting import draw_sighting
+    from cogbot.vision.follow import first_mover, follow
+
+    video = arguments.video
+    frames = read_frames(video)
+    _check_outputs(video, [path for path in (arguments.out, arguments.render) if path])
+    with ExitStack() as stack:
+        table = stack.enter_context(stack.enter_context(atomic_path(arguments.out)).open("w"))
+        film = arguments.render and stack.enter_context(VideoWriter(arguments.render, frame_rate(video)))
+        progress = partial(tqdm, total=frame_count(video), unit="frame", leave=False, disable=None)
+        box: tuple[float, ...]
+        if arguments.box is None:
+            start, box = first_mover(stack.enter_context(progress(read_frames(video), "looking")))
+        else:
+            start, box = 0, _numbers(arguments.box)
+        table.write("frame,t,x,y,w,h,vx,vy,confidence\n")
+        shown = stack.enter_context(progress(frames, "tracking"))
+        for index, (time, image, sighting) in enumerate(follow(shown, box, start)):
+            numbers = ",".join(f"{value:.3f}" for value in (*sighting.box, *sighting.velocity))
+            table.write(f"{index},{time:.6f},{numbers},{sighting.confidence:.3f}\n")
+            if film:
+                film.write(draw_sighting(image, sighting))
+    return 0
+
+
+def _numbers(text: str) -> tuple[float, ...]:
+    try:
+        x, y, w, h = map(float, re.findall(r"[^\s,;()\[\]]+", text))
+    except ValueError:
+        raise InputError(f"--box takes four numbers, x,y,w,h; got {text!r}") from None
+    return x, y, w, h
+
+
+def _check_outputs(video: Path, outputs: list[Path]) -> None:
+    from cogbot.files.video import image_files
+
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise InputError("--out and --render name the same file")
+    inputs = image_files(video) if video.is_dir() else [video]
+    for output in outputs:
+        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
+            raise InputError(f"{output} is an input; choose another name for the output")
