@@ -92,7 +92,7 @@ class BaseDriver:
             return
         self._odometry_stamp = stamp
         self._odometry.beat()
-        self.poses.add(self._node.now(), pose)
+        self.poses.add(self._node.arrival(), pose)
         self.speed, self.turn_rate = twist.linear.x, twist.angular.z
 
     def _on_mode(self, message: String) -> None:

@@ -14,13 +14,13 @@ from cogbot.errors import InputError
 from cogbot.gaze import Gaze
 from cogbot.geometry.lens import Lens
 from cogbot.geometry.poses import PoseHistory
-from cogbot.nodes.inputs import SILENT, Listener, listen
+from cogbot.nodes.inputs import SILENT, Mailbox
 from cogbot.nodes.messages import to_pose, to_seconds
 from cogbot.nodes.node import ERROR, WARN, CogbotNode, Problem, Pulse
 from cogbot.settings import topics
 from cogbot.settings.nodes import PursuitSettings
 
-_JOINT_QUEUE = 100  # the wheels and an arm may share the topic
+_QUEUE = 200  # the wheels and an arm may share the topic
 _ENCODER_PATIENCE = (0.75, 2.5)  # [s] without and with a publisher of joint states
 
 
@@ -72,9 +72,19 @@ class BodySensors:
         self._lens_fields: object = None
         self._lens: Lens | None = None
         self._lens_trouble: str | None = None
-        listen(node, JointState, topics.JOINT_STATES, self._on_joints, _JOINT_QUEUE)
-        listen(node, Odometry, topics.ODOM, self._on_odometry, 10)
-        Listener(node, CameraInfo, topics.CAMERA_INFO, self._on_camera_info)
+        self._mailboxes = (
+            Mailbox(node, JointState, topics.JOINT_STATES, self._on_joints, _QUEUE),
+            Mailbox(node, Odometry, topics.ODOM, self._on_odometry, _QUEUE),
+        )
+        node.chores += [
+            Mailbox(node, CameraInfo, topics.CAMERA_INFO, self._on_camera_info, 1).empty,
+            self.read,
+        ]
+
+    def read(self) -> None:
+        """Brings the `Gaze` up to date. Call it before each frame and each goal."""
+        for mailbox in self._mailboxes:
+            mailbox.empty()
 
     def settled(self, head_listens: bool) -> bool:
         """Whether the head is found, and its encoders have been heard or will not be."""
@@ -115,11 +125,11 @@ class BodySensors:
                 pulse.beat()
         if not any(map(math.isfinite, angles)):
             self._other_joints.update(positions.keys() - self._joints.keys())
-        elif now := self._node.now():
+        elif now := self._node.arrival():
             self._gaze.joints(to_seconds(message.header.stamp), angles, now)
 
     def _on_odometry(self, message: Odometry) -> None:
-        pose, now = to_pose(message), self._node.now()
+        pose, now = to_pose(message), self._node.arrival()
         if pose is not None and now:
             self._odometry.beat()
             self._gaze.base(to_seconds(message.header.stamp), self.poses.add(now, pose).yaw, now)

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+from rclpy.callback_groups import CallbackGroup
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage
 from sensor_msgs.msg import Image as ImageMessage
@@ -12,7 +13,7 @@ from std_msgs.msg import Header
 from cogbot.errors import InputError
 from cogbot.geometry.arrays import Image
 from cogbot.nodes.images import Decoder
-from cogbot.nodes.node import ERROR, CogbotNode, Problem, Pulse
+from cogbot.nodes.node import ERROR, RCLPY_VERSION, CogbotNode, Problem, Pulse
 from cogbot.settings import topics
 
 try:
@@ -20,8 +21,12 @@ try:
 except ImportError:  # Humble
     from rclpy.qos_event import SubscriptionEventCallbacks
 
-_RECHECK = 0.2  # [s] between looks at who publishes
 SILENT = 1.0  # [s] without a message, after which an input is reported
+
+
+def _quiet() -> Any:
+    """Each default handler would slow every turn of the executor."""
+    return SubscriptionEventCallbacks(use_default_callbacks=False)
 
 
 def listen(
@@ -33,9 +38,49 @@ def listen(
     reliability: ReliabilityPolicy = ReliabilityPolicy.BEST_EFFORT,
 ) -> Any:
     """Best effort matches every publisher, and suits small messages that keep coming."""
-    quiet = SubscriptionEventCallbacks(use_default_callbacks=False)  # each handler slows every spin
     qos = QoSProfile(depth=depth, reliability=reliability)
-    return node.create_subscription(kind, topic, callback, qos, event_callbacks=quiet)
+
+    def timed(message: Any, info: Any) -> None:
+        node.received_at = info["received_timestamp"] / 1e9
+        callback(message)
+
+    def untimed(message: Any) -> None:  # Humble
+        node.received_at = 0.0
+        callback(message)
+
+    handler: Any = timed if RCLPY_VERSION >= 4 else untimed
+    return node.create_subscription(kind, topic, handler, qos, event_callbacks=_quiet())
+
+
+class _Unattended(CallbackGroup):
+    def can_execute(self, entity: object) -> bool:
+        return False
+
+
+class Mailbox:
+    """A quick stream of small messages, which is read when it is needed and never wakes the executor.
+
+    The executor takes one message each time round, and so falls behind such a stream on a busy computer.
+    """
+
+    def __init__(
+        self, node: CogbotNode[Any], kind: type, topic: str, callback: Callable[[Any], None], depth: int
+    ) -> None:
+        self._node, self._callback, self._depth = node, callback, depth
+        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        self._subscription: Any = node.create_subscription(
+            kind, topic, callback, qos, callback_group=_Unattended(), event_callbacks=_quiet()
+        )
+
+    def empty(self) -> None:
+        """Calls back with each message that has come."""
+        with self._subscription.handle:
+            for _ in range(self._depth):
+                taken = self._subscription.handle.take_message(self._subscription.msg_type, False)
+                if taken is None:
+                    return
+                self._node.received_at = taken[1]["received_timestamp"] / 1e9
+                self._callback(taken[0])
 
 
 class Listener:
@@ -48,10 +93,10 @@ class Listener:
         self._listen = lambda reliability: listen(node, kind, topic, callback, depth, reliability)
         self._subscription: Any = None
         self._match_publishers()
-        self._timer = node.every(_RECHECK, self._match_publishers)
+        node.chores.append(self._match_publishers)
 
     def close(self) -> None:
-        self._node.destroy_timer(self._timer)
+        self._node.chores.remove(self._match_publishers)
         self._node.destroy_subscription(self._subscription)
 
     def _match_publishers(self) -> None:
@@ -77,7 +122,7 @@ class Frames:
         self._opened = time.monotonic()
         self._compressed: Listener | None = None
         Listener(node, ImageMessage, topics.IMAGE, self._on_raw)
-        node.every(_RECHECK, self._choose_transport)
+        node.chores.append(self._choose_transport)
 
     def problems(self) -> Iterator[Problem]:
         if min(self.pulse.silence, time.monotonic() - self._opened) > SILENT:
@@ -103,7 +148,7 @@ class Frames:
             self._take(message)
 
     def _take(self, message: ImageMessage | CompressedImage) -> bool:
-        arrived = self._node.now()
+        arrived = self._node.arrival()
         try:
             image = self._decoder.decode(message)
         except InputError as error:

@@ -32,6 +32,7 @@ from cogbot.settings.declaration import AnySettings, unknown
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+RCLPY_VERSION = int(importlib.metadata.version("rclpy").split(".")[0])  # Humble 3, Jazzy 7, Kilted 9
 Problem = tuple[bytes, str]  # a level, and a text that stays the same while the problem does
 
 _COMPLAINT_LASTS = 3.0  # [s]
@@ -47,7 +48,10 @@ class CogbotNode(Node, Generic[AnySettings]):
     def __init__(self) -> None:
         super().__init__(self.settings_class.node)
         self.settings: AnySettings = self._declare_settings()
+        self.on_sim_time = bool(self.get_parameter("use_sim_time").value)
+        self.chores: list[Callable[[], None]] = []  # done ten times a second
         self.started = False
+        self.received_at = 0.0  # [s] on the system's clock, where the middleware tells it
         self.interrupted = False  # by Ctrl-C or another node's failure, before the run's own end
         self.status: int | None = None  # of the process, once the node is to stop
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
@@ -55,6 +59,7 @@ class CogbotNode(Node, Generic[AnySettings]):
         self._logged: set[Problem] = set()
         self._diagnostics = self.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, 10)
         self.every(1.0, self._diagnose)
+        self.every(0.1, self._do_chores)  # Python also runs signal handlers only when the executor wakes
 
     def prepare(self) -> None:
         """Slow work that touches nothing of ROS."""
@@ -84,6 +89,12 @@ class CogbotNode(Node, Generic[AnySettings]):
     def now(self) -> float:
         """[s]; 0 until `/clock` arrives, on simulated time."""
         return self.get_clock().now().nanoseconds / 1e9
+
+    def arrival(self) -> float:
+        """When the message now being handled reached this process, as `now` counts."""
+        if self.received_at and not self.on_sim_time:
+            return min(self.received_at, self.now())
+        return self.now()
 
     def every(self, period: float, callback: Callable[[], None]) -> Any:
         """A timer on the steady clock, which runs on when simulated time pauses."""
@@ -115,6 +126,11 @@ class CogbotNode(Node, Generic[AnySettings]):
                 ignore_override=True,
             )
         return settings
+
+    def _do_chores(self) -> None:
+        for chore in list(self.chores):
+            if chore in self.chores:  # one may close another
+                chore()
 
     def _diagnose(self) -> None:
         recent = time.monotonic() - _COMPLAINT_LASTS
@@ -168,7 +184,7 @@ def _as_text(value: object) -> str:
 
 def fast_dds_profile() -> tuple[str, str]:
     """A variable and its file. Fast DDS 3, which came with Kilted's rclpy 9, renamed it and a tag."""
-    name = "fastdds" if int(importlib.metadata.version("rclpy").split(".")[0]) >= 9 else "fastrtps"
+    name = "fastdds" if RCLPY_VERSION >= 9 else "fastrtps"
     return f"{name.upper()}_DEFAULT_PROFILES_FILE", str(Path(__file__).with_name(f"{name}.xml"))
 
 
@@ -218,7 +234,6 @@ def _live(node: CogbotNode[Any]) -> int:
         signal.signal(number, on_signal)
     executor, prepared = SingleThreadedExecutor(), Future[None]()
     executor.add_node(node)
-    node.every(0.1, lambda: None)  # Python runs signal handlers only when the executor wakes
     threading.Thread(target=prepare, daemon=True).start()
     try:
         while node.status is None and not (prepared.done() and (prepared.exception() or node.ready())):

@@ -11,8 +11,8 @@ from cogbot.errors import InputError
 from cogbot.files.parameters import read_parameter_file
 from cogbot.settings import graphs, topics
 from cogbot.settings.arguments import ROS_NAME, Arguments
-from cogbot.settings.declaration import Settings, Value, unknown
-from cogbot.settings.nodes import CameraSettings, DeadmanSettings, ReportSettings
+from cogbot.settings.declaration import Value, unknown
+from cogbot.settings.nodes import ReportSettings
 
 
 @dataclass(frozen=True)
@@ -73,13 +73,7 @@ def plan(name: str, given: Mapping[str, str]) -> list[Process]:
         values |= graph.simulated_defaults
     values |= chosen
 
-    wanted: dict[type[Settings], object] = {
-        graph.simulator: simulated,
-        CameraSettings: arguments.camera and not simulated,
-        ReportSettings: arguments.report,
-        DeadmanSettings: not values.get("remote_deadman"),
-    }
-    nodes = [node for node in graph.nodes if wanted.get(node, True)]
+    nodes = [node for node in graph.nodes if node.wanted(values)]
     awaited = [node.node for node in nodes if node in (*graph.controllers, ReportSettings)]
     values.setdefault("awaited_nodes", ",".join(awaited))
 

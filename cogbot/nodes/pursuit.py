@@ -19,11 +19,12 @@ from cogbot.nodes.calibrations import CalibrationFile
 from cogbot.nodes.head import BodySensors, HeadGoals
 from cogbot.nodes.inputs import Frames, Listener
 from cogbot.nodes.messages import to_seconds
-from cogbot.nodes.node import ERROR, LATCHED, WARN, CogbotNode, Problem
+from cogbot.nodes.node import ERROR, LATCHED, WARN, CogbotNode, Problem, Pulse
 from cogbot.nodes.targets import TargetChoice, TargetNews
 from cogbot.settings import topics
 from cogbot.settings.nodes import PursuitSettings
 
+_STALL = 0.15  # [s] between ticks
 _DISCOVERY_PATIENCE = 6.0  # [s] for the camera and the head to show up
 
 
@@ -45,6 +46,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
             delay_compensation=settings.delay_compensation,
             anticipation=settings.anticipation,
         )
+        self._ticks = Pulse()
         self._enabled = True
         self._found_head = self._headless = self._calibrated = False
         self._frame_times: deque[float] = deque(maxlen=60)  # [s] from a frame's arrival to its goal
@@ -69,8 +71,8 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._frames = Frames(self, self._on_frame)
         Listener(self, Vector3Stamped, topics.LOOK, self._on_look)
         # A timer sends goals too, so that the head keeps moving between frames and through a dropped one.
-        self.create_timer(1 / self.settings.command_rate, self._send_goal)
-        self.every(0.1, self._keep_house)
+        self.create_timer(1 / self.settings.command_rate, self._on_tick)
+        self.chores.append(self._keep_house)
 
     def stop(self) -> None:
         if self._gaze.calibration is not None:
@@ -107,6 +109,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         if not arrived:  # simulated time has not begun
             return
         stamp = to_seconds(header.stamp)
+        self._body.read()
         self._gaze.frame(stamp, image, arrived)
         self._choice.after_frame(self._gaze, stamp)
         self._send_goal()
@@ -116,7 +119,15 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         if self._glances.get_subscription_count():
             self._glances.publish(glances.to_message(stamp, arrived, self._gaze, bool(self.settings.report)))
 
+    def _on_tick(self) -> None:
+        # After a stall the executor serves timers first, and the camera would seem to have fallen silent.
+        stalled = self._ticks.silence > _STALL
+        self._ticks.beat()
+        if not stalled:
+            self._send_goal()
+
     def _send_goal(self) -> None:
+        self._body.read()
         now = self.now()
         self._gaze.enabled = self._enabled and self._head_is_there()
         goal = self._gaze.command(now) if now else None

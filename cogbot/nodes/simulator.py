@@ -9,6 +9,7 @@ from typing import TypeVar
 import numpy as np
 from geometry_msgs.msg import PointStamped, Twist
 from nav_msgs.msg import Odometry as OdometryMessage
+from rclpy.qos import ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState, RegionOfInterest
 from std_msgs.msg import Float64MultiArray, String
@@ -20,7 +21,7 @@ from cogbot.geometry.arrays import Floats
 from cogbot.geometry.box import Box
 from cogbot.hardware.camera import Camera
 from cogbot.nodes import images
-from cogbot.nodes.inputs import listen
+from cogbot.nodes.inputs import Mailbox, listen
 from cogbot.nodes.messages import to_header, to_point, to_region, to_stamped_point
 from cogbot.nodes.node import LATCHED, CogbotNode
 from cogbot.nodes.truth import TruthFile
@@ -75,10 +76,9 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
 
     def start(self) -> None:
         settings = self.settings
-        self._keeps_clock = bool(self.get_parameter("use_sim_time").value)
-        self._epoch = time.monotonic(), _FIRST_CLOCK if self._keeps_clock else self.now()
+        now = _FIRST_CLOCK if self.on_sim_time else self.now()
         sonar = SonarSpec() if self._base and settings.sonar else None
-        self.robot = Robot(self._scene, self._head, self._base, sonar, seed=settings.seed, now=self._epoch[1])
+        self.robot = Robot(self._scene, self._head, self._base, sonar, seed=settings.seed, now=now)
         self.robot.record = Record() if settings.report else None
         self.scene_started = self._camera_playing = False
         self._frame: Frame | None = None
@@ -86,15 +86,15 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         self._images = self.create_publisher(Image, topics.IMAGE, 1)
         self._infos = self.create_publisher(CameraInfo, topics.CAMERA_INFO, 1)
         self._joints = self.create_publisher(JointState, topics.JOINT_STATES, 50)
-        listen(self, Float64MultiArray, topics.HEAD_COMMANDS, self._on_goal, 10)
+        self._goals = Mailbox(self, Float64MultiArray, topics.HEAD_COMMANDS, self._on_goal, 100)
         if self._base:
             self._odometry = self.create_publisher(OdometryMessage, topics.ODOM, 10)
-            self.create_subscription(Twist, topics.CMD_VEL, self._on_velocity, 1)
+            listen(self, Twist, topics.CMD_VEL, self._on_velocity, 1, ReliabilityPolicy.RELIABLE)
         if sonar:
             self._echoes = self.create_publisher(PointStamped, topics.POSITION, 1)
         if self._box is not None:
             self._selections = self.create_publisher(RegionOfInterest, topics.SELECT, 1)
-        if self._keeps_clock:
+        if self.on_sim_time:
             self._clock_messages = self.create_publisher(Clock, "/clock", 1)
         self.create_subscription(String, topics.MODE, self._on_mode, LATCHED)
         self._timer = self.every(_SHORTEST_SLEEP, self._step)
@@ -103,16 +103,15 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         if self.started and self.robot.record is not None:
             TruthFile(self.settings.report).write(self.robot.record)
 
-    def _time(self) -> float:
-        if self._keeps_clock:
-            return self.robot.now
-        return self._epoch[1] + time.monotonic() - self._epoch[0]
+    def _time_of_message(self) -> float:
+        return self.robot.now if self.on_sim_time else self.arrival()
 
     def _step(self) -> None:
         began, robot = time.monotonic(), self.robot
+        self._goals.empty()
         self._show_camera()
-        now = robot.next_event if self._keeps_clock else self._time()
-        if self._keeps_clock:
+        now = robot.next_event if self.on_sim_time else self.now()
+        if self.on_sim_time:
             self._clock_messages.publish(Clock(clock=to_header(now, "").stamp))
         for message in robot.advance(now):
             if isinstance(message, Frame):
@@ -155,12 +154,14 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
 
     def _on_goal(self, message: Float64MultiArray) -> None:
         if len(message.data) == 2 and all(map(math.isfinite, message.data)):
-            self.robot.point(self._time(), message.data[::-1] if self.settings.tilt_first else message.data)
+            self.robot.point(
+                self._time_of_message(), message.data[::-1] if self.settings.tilt_first else message.data
+            )
         else:
             self.complain(f"{self.resolve_topic_name(topics.HEAD_COMMANDS)} takes two finite numbers")
 
     def _on_velocity(self, message: Twist) -> None:
-        self.robot.drive(self._time(), message.linear.x, message.angular.z)
+        self.robot.drive(self._time_of_message(), message.linear.x, message.angular.z)
 
     def _send_frame(self, frame: Frame) -> None:
         self._frame = frame

@@ -66,6 +66,11 @@ class Settings:
     node: ClassVar[str]  # the node's name, and its module in `cogbot.nodes`
 
     @classmethod
+    def wanted(cls, values: Mapping[str, Value]) -> bool:
+        """Whether a run needs this node. `values` holds the robot, and whatever else is not at its default."""
+        return True
+
+    @classmethod
     def declared(cls) -> dict[str, Setting]:
         return {field.name: field.metadata["setting"] for field in dataclasses.fields(cls)}
 

@@ -1,11 +1,12 @@
 """The parameters of the nodes that graphs share."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cogbot.errors import InputError
 from cogbot.settings.arguments import Arguments, target_box
-from cogbot.settings.declaration import Settings, setting
+from cogbot.settings.declaration import Settings, Value, setting
 
 _TURN = (-math.tau, math.tau)
 
@@ -87,6 +88,10 @@ class CameraSettings(Settings):
     camera: str = Arguments.like("camera", default="0")
     camera_frame: str = setting("camera_optical_frame", "The `frame_id` of images.")
 
+    @classmethod
+    def wanted(cls, values: Mapping[str, Value]) -> bool:
+        return bool(values.get("camera")) and values["robot"] != "sim"
+
 
 @dataclass(frozen=True)
 class SimulatorSettings(HeadSettings):
@@ -104,6 +109,10 @@ class SimulatorSettings(HeadSettings):
     sonar: bool = setting(False, "Give a simulated base a sonar, which publishes `target/position`.")
     seed: int = setting(0, "Of the simulator's noise and random paths.", within=(0, 2**31))
 
+    @classmethod
+    def wanted(cls, values: Mapping[str, Value]) -> bool:
+        return values["robot"] == "sim"
+
 
 @dataclass(frozen=True)
 class ReportSettings(Settings):
@@ -114,6 +123,10 @@ class ReportSettings(Settings):
     scene: str = Arguments.like("scene")
     camera: str = Arguments.like("camera")
     sim_head: str = SimulatorSettings.like("sim_head")
+
+    @classmethod
+    def wanted(cls, values: Mapping[str, Value]) -> bool:
+        return bool(values.get("report"))
 
 
 @dataclass(frozen=True)
@@ -136,6 +149,10 @@ class BaseSettings(FrameSettings):
 @dataclass(frozen=True)
 class DeadmanSettings(BaseSettings):
     node = "deadman"
+
+    @classmethod
+    def wanted(cls, values: Mapping[str, Value]) -> bool:
+        return not values.get("remote_deadman")
 
 
 @dataclass(frozen=True)
