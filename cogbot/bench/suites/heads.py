@@ -37,7 +37,7 @@ RANDOM_HEADS = 200
 _SWING, _LIMIT = math.radians(8), math.radians(7)
 _PERIOD, _STOP, _END = 2.5, 6.25, 9.0  # [s]
 _SETTLED: score.Window = (_END - 1, _END)
-_MOST_HUNTING, _MOST_ERROR = math.radians(0.25), math.radians(2)
+_MOST_HUNTING, _MOST_ERROR = math.radians(0.25), math.radians(1)
 _AFTER_BREAK: score.Window = (paths.BREAK_TIME + 0.5, paths.BREAK_TIME + 3.5)
 _DELAY_STEP = 18.0, 0.05  # [s]: when, and by how much
 _REQUIRED = "the most allowed"
@@ -95,11 +95,19 @@ def delay_step() -> Iterator[Figure]:
         yield in_degrees(
             f"{name}: 10 s on", score.error(record, after), score.error(record, before), "cogbot, before"
         )
+    # A head that is already locked to a repeating path hardly feels the step, so try one that never repeats.
+    stepped, from_the_start = (
+        score.error(follow(scenes.built_in("wander"), head.but(stamps="arrival"), after[1]), after)
+        for head in (REFERENCE.but(delay_step=_DELAY_STEP), later)
+    )
+    name = "delay step, wander, stamps on arrival: 10 s on"
+    yield in_degrees(name, stepped, from_the_start, "cogbot, with that delay from the start")
 
 
 class Outcome(NamedTuple):
     delay_error: float  # [s]; the whole delay if the head was never measured
-    unstable: bool  # it has not come to rest on the target
+    unstable: bool  # it has not settled on the target
+    hunting: bool  # its commands have not come to rest, though backlash may hide that
     past_limit: bool
 
 
@@ -112,9 +120,10 @@ def try_head(head: HeadSpec, seed: int) -> Outcome:
     measured = 0.0 if gaze.calibration is None else gaze.calibration.total_delay
     loop.select()
     record = loop.run_until(_END)
-    at_rest = score.hunting(record, _SETTLED) < _MOST_HUNTING and score.error(record, _SETTLED) < _MOST_ERROR
+    settled = score.error(record, _SETTLED) < _MOST_ERROR and gaze.mode == "tracking"
+    hunting = score.hunting(record, _SETTLED) > _MOST_HUNTING
     within = np.all(np.abs(record.commands.values) <= _LIMIT + 1e-9)
-    return Outcome(abs(measured - head.total_delay), not (at_rest and gaze.mode == "tracking"), not within)
+    return Outcome(abs(measured - head.total_delay), not settled, hunting, not within)
 
 
 def random_heads(seeds: Iterable[int]) -> Iterator[Figure]:
@@ -122,9 +131,10 @@ def random_heads(seeds: Iterable[int]) -> Iterator[Figure]:
         "reference head: delay error", "ms", 1e3 * try_head(REFERENCE, 0).delay_error, 5.0, _REQUIRED
     )
     outcomes = [try_head(random_head(seed), seed) for seed in tqdm(seeds, "heads", disable=None, leave=False)]
-    delay_errors, unstable, past_limit = np.array(outcomes).T
+    delay_errors, unstable, hunting, past_limit = np.array(outcomes).T
     name = f"{len(outcomes)} random heads"
     yield Figure(f"{name}: unstable or lost", "heads", float(unstable.sum()), 0.0, _REQUIRED)
+    yield Figure(f"{name}: still hunting", "heads", float(hunting.sum()), 0.0, _REQUIRED)
     yield Figure(f"{name}: past a limit", "heads", float(past_limit.sum()), 0.0, _REQUIRED)
     yield Figure(
         f"{name}: delay error over 15 ms", "%", 100 * float(np.mean(delay_errors > 0.015)), 5.0, _REQUIRED
