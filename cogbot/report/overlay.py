@@ -10,7 +10,7 @@ from cogbot.sim.record import Shot
 _WIDTH = 640  # [px]
 _BAR = 32  # [px]
 _MOST_PARTICLES = 300
-_PARTICLES, _ESTIMATE, _PREDICTION = (80, 235, 255), (255, 255, 255), (255, 210, 40)  # BGR
+_PARTICLES, _ESTIMATE, _PREDICTION = (60, 255, 60), (255, 255, 255), (255, 210, 40)  # BGR
 _SHADOW, _TEXT = (30, 24, 20), (225, 225, 225)
 _SHIFT = 4  # fractional bits in OpenCV's coordinates
 
@@ -43,7 +43,9 @@ def _ring(canvas: Image, centre: ArrayLike, radius: float) -> None:
 
 
 def _cross(canvas: Image, centre: ArrayLike, arm: float) -> None:
-    arms = centre + arm * np.array([[(-1, 0), (1, 0)], [(0, -1), (0, 1)]])
+    """Open in the middle, where the particles gather."""
+    ways = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])
+    arms = centre + arm * np.stack([0.55 * ways, ways], axis=1)
     _outlined(canvas, arms, _TEXT)
 
 
@@ -59,7 +61,7 @@ def _legend(status: str) -> Image:
     _text(bar, "delayed estimate", 128)
     _ring(bar, (276, 16), 7)
     _text(bar, "prediction", 290)
-    _cross(bar, (388, 16), 6)
+    _cross(bar, (386, 16), 8)
     _text(bar, "gaze", 400)
     _text(bar, status, 480)
     return bar
@@ -72,8 +74,8 @@ def annotated(shot: Shot, elapsed: float) -> Image:
     canvas = np.asarray(cv2.resize(shot.image, (_WIDTH, height)), np.uint8)
     if canvas.ndim == 2:
         canvas = np.dstack([canvas] * 3)
+    _cross(canvas, (_WIDTH / 2, height / 2), 22)
     _dots(canvas, scale * shot.particles[:: 1 + len(shot.particles) // _MOST_PARTICLES])
-    _cross(canvas, (_WIDTH / 2, height / 2), 7)
     if shot.box is not None:
         _box(canvas, *scale * np.reshape(shot.box, (2, 2)))
     if shot.prediction is not None:

@@ -88,7 +88,8 @@ def _bars(axes: Axes, runs: Mapping[str, Record], colours: Mapping[str, str], wi
         sorted((item for item in errors.items() if math.isfinite(item[1])), key=lambda item: item[1])
     )
     bars = axes.barh(list(errors), list(errors.values()), 0.62, color=[colours[name] for name in errors])
-    axes.bar_label(bars, fmt="%.2f°", padding=4, fontsize=10, color=_INK)
+    labels = [f"{error:.{2 if error >= 0.1 else 3}f}°" for error in errors.values()]
+    axes.bar_label(bars, labels, padding=4, fontsize=10, color=_INK)
     axes.set(xlim=(0, 1.22 * max([*errors.values(), 0.01])), ylim=(2.5, -0.5))
     axes.xaxis.set_major_locator(NullLocator())
     axes.spines["bottom"].set_visible(False)

@@ -134,7 +134,8 @@ class Trial:
         duration = max(min(known[-1], end), 2 / head.delivery.rate)
         self._ticks = np.arange(0, duration + TICK / 2, TICK)
         self._truth = target.at(start + self._ticks)
-        self._known = np.interp(self._ticks, known[1:], np.diff(known)) < 3 * TICK
+        gaps = np.diff(known)  # a long one is where the target was out of sight
+        self._known = gaps[np.searchsorted(known[1:-1], self._ticks)] < 3 * np.median(gaps)
         exposures = np.arange(0, duration, 1 / head.delivery.rate)
         noise = NOISE * np.random.default_rng(0).standard_normal((len(exposures), 2))
         self._seen = np.column_stack([target.at(start + exposures) + noise, exposures])
@@ -148,7 +149,9 @@ class Trial:
             self._commands,
         )
         times = np.concatenate(by_kind)
-        events = np.array([(kind, index) for kind, each in enumerate(by_kind) for index in range(len(each))])
+        counts = [len(each) for each in by_kind]
+        indices = np.concatenate([np.arange(count) for count in counts])
+        events = np.column_stack([np.repeat(np.arange(len(counts)), counts), indices])
         order = np.argsort(times, kind="stable")
         self._times, self._events = times[order], events[order]
 

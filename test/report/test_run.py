@@ -98,7 +98,7 @@ def test_marks_are_drawn_in_their_places_and_wild_ones_do_no_harm():
 
     image = annotated(Shot(0, GREY, "tracking", Box(100, 20, 20, 20), particles, np.array([40, 90.0])), 0)
 
-    assert image[120, 120, 2] > 200 > image[120, 120, 0]
+    assert image[120, 120, 1] > 200 > image[120, 120, 0]
     assert image[80, 440].min() > 200
     assert image[360, 160 + 13, 0] > 200 > image[360, 160 + 13, 2]
 

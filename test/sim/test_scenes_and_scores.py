@@ -120,5 +120,16 @@ def test_the_tuned_baselines_are_strong_and_gain_from_a_quicker_head():
     assert math.degrees(score.error(eye[KALMAN], score.BUILT_IN)) < errors[KALMAN] / 2
 
 
+@pytest.mark.parametrize("stride", [1, 5])
+def test_baselines_are_scored_wherever_the_truth_is_known_however_often_it_was_sampled(stride):
+    known = (np.arange(len(TIMES)) % stride == 0) & ((TIMES < 5) | (TIMES > 8))
+    trial = baselines.Trial(Trace(TIMES[known], bearings("eight")[known]), 0.0)
+
+    scored = trial.record(PID, np.zeros(4)).target.times
+
+    assert len(scored) == pytest.approx(1500, abs=20)
+    assert not np.any((scored > 5.3) & (scored < 7.9))
+
+
 def test_there_are_no_baselines_without_the_truth():
     assert baselines.follow_truth(Record(start=0.0)) == {}
