@@ -9,6 +9,7 @@ from numba import njit
 from cogbot.forecast.trail import HORIZONS, PENDING, Indices, Trail
 from cogbot.geometry.arrays import Floats
 
+PRIOR, DOUBT = range(2)
 TINY = 1e-60  # keeps the ratios of a perfectly still track finite
 
 
@@ -24,6 +25,10 @@ class Temper(NamedTuple):
         float  # a rival is dropped at once while its latest squared errors are this many times the best
     )
     worst: float = 8.0
+    teamwork: float = 0.0
+    stretch: float = 0.0
+    growth: float = 100.0
+    sharpening: float = 0.0
 
 
 @njit(cache=True, error_model="numpy")
@@ -40,19 +45,24 @@ def _judge(
     follows.
     """
     rivals = tallies.shape[3]
-    keep = 1.0 - 1.0 / temper.memory
     for row in range(len(due)):
         k, slot = due[row, 0], due[row, 1]
         for axis in range(truths.shape[1]):
             truth = truths[row, axis]
-            own = (pending[slot, k, axis, rivals] - truth) ** 2 + TINY
+            own_miss = pending[slot, k, axis, rivals] - truth
+            own = own_miss**2 + TINY
             if math.isnan(own):
                 continue
-            scales[k, axis, 1] = min(scales[k, axis, 1] + 1.0, temper.scale_memory)
-            scales[k, axis, 0] += (own - scales[k, axis, 0]) / scales[k, axis, 1]
+            scales[k, axis, 1] += 1.0
+            keep = 1.0 - 1.0 / min(
+                temper.memory * (1.0 + temper.stretch * HORIZONS[k]),
+                10.0 + temper.growth * scales[k, axis, 1],
+            )
+            scales[k, axis, 0] += (own - scales[k, axis, 0]) / min(scales[k, axis, 1], temper.scale_memory)
             unit = 1.0 / scales[k, axis, 0]
             for rival in range(rivals):
-                squared = (pending[slot, k, axis, rival] - truth) ** 2 + TINY
+                miss = pending[slot, k, axis, rival] - truth
+                squared = (miss + temper.teamwork * (own_miss - miss)) ** 2 + TINY
                 if not math.isnan(squared):
                     tallies[k, axis, 0, rival] = keep * tallies[k, axis, 0, rival] + min(
                         squared * unit, temper.worst * max(1.0, own * unit)
@@ -60,7 +70,7 @@ def _judge(
                     tallies[k, axis, 1, rival] = keep * tallies[k, axis, 1, rival] + own * unit
                     tallies[k, axis, 2, rival] = keep * tallies[k, axis, 2, rival] + 1.0
                     if k == 0:
-                        latest[axis, rival] += 0.4 * (squared - latest[axis, rival])
+                        latest[axis, rival] += 0.4 * (miss * miss + TINY - latest[axis, rival])
 
 
 @njit(cache=True, error_model="numpy")
@@ -82,7 +92,7 @@ def _withdraw(tallies: Floats, k: int, axis: int, leaver: int) -> None:
 @njit(cache=True, error_model="numpy")
 def _weigh(
     temper: Temper,
-    priors: Floats,
+    outlooks: Floats,
     forecasts: Floats,
     tallies: Floats,
     latest: Floats,
@@ -95,7 +105,7 @@ def _weigh(
     for axis in range(axes):
         calmest = math.inf
         for rival in range(rivals):
-            ratios[axis, rival] = priors[axis, rival]
+            ratios[axis, rival] = outlooks[rival, axis, PRIOR]
             if math.isnan(forecasts[0, axis, rival]):  # it will start afresh
                 latest[axis, rival] = 0.0
                 for k in range(horizons):
@@ -104,7 +114,9 @@ def _weigh(
             elif tallies[0, axis, 2, rival] > 3.0:
                 calmest = min(calmest, latest[axis, rival])
         for rival in range(rivals):
-            ratios[shocks + axis, rival] = max(1.0, latest[axis, rival] / (temper.tolerance * calmest))
+            ratios[shocks + axis, rival] = outlooks[rival, axis, DOUBT] * max(
+                1.0, latest[axis, rival] / (temper.tolerance * calmest)
+            )
     for k in range(horizons):
         borrowing = temper.borrowing * math.sqrt(HORIZONS[k])  # overlapping forecasts share their errors
         for rival in range(rivals):
@@ -118,6 +130,7 @@ def _weigh(
                 ratios[pooled, rival] += 1.0 / (ratio * axes)
         for axis in range(axes):
             best = math.inf
+            sharpness = temper.sharpness + temper.sharpening * tallies[k, axis, 2, 0] / HORIZONS[k]
             pooling = temper.pooling / (temper.pooling + tallies[k, axis, 2, 0] + 1.0)
             for rival in range(rivals):
                 ratio = ratios[shocks + axis, rival] / (
@@ -127,7 +140,7 @@ def _weigh(
             for rival in range(rivals):
                 best = min(best, ratios[final, rival])
             for rival in range(rivals):
-                excess = temper.sharpness * (ratios[final, rival] / best - 1.0)
+                excess = sharpness * (ratios[final, rival] / best - 1.0)
                 weights[k, axis, rival] = (1.0 - excess) ** 4 if excess < 1.0 else 0.0
             total = blended = 0.0
             for rival in range(rivals):
@@ -166,12 +179,14 @@ def _mix(weights: Floats, horizons: Floats, forecasts: Floats) -> Floats:
 class Blend:
     """Forecasts are (horizon, axis, rival) arrays, in which NaN is a rival with nothing to say.
 
-    `priors` are the rivals' expected squared errors before any is judged, as multiples of the blend's.
+    `outlooks[rival, axis]` is what a rival says of itself. PRIOR is its expected squared error before any is
+    judged, as a multiple of the blend's. DOUBT is how many times worse than its record it expects to be now.
     """
 
     def __init__(self, priors: Floats, axes: int, temper: Temper) -> None:
         shape = (len(HORIZONS), axes, len(priors))
-        self.priors = np.tile(priors, (axes, 1))
+        self.outlooks = np.ones((len(priors), axes, 2))
+        self.outlooks[:, :, PRIOR] = priors[:, None]
         self._temper = temper
         self._pending = np.empty((PENDING, *shape[:2], len(priors) + 1))  # the last column is the blend's own
         self._pending[0] = math.nan
@@ -186,10 +201,16 @@ class Blend:
         """Judges what has fallen due, takes the rivals' forecasts for `HORIZONS`, and returns their blend."""
         kept = self._pending[trail.slot]
         _judge(
-            self._temper, self._pending, trail.due, trail.truths, self._tallies, self._scales, self._latest
+            self._temper,
+            self._pending,
+            trail.scored.due,
+            trail.scored.truths,
+            self._tallies,
+            self._scales,
+            self._latest,
         )
-        _weigh(self._temper, self.priors, forecasts, self._tallies, self._latest, self._weights, kept)
-        return kept[:, :, -1]
+        _weigh(self._temper, self.outlooks, forecasts, self._tallies, self._latest, self._weights, kept)
+        return kept[:, :, -1].copy()
 
     def mix(self, horizons: Floats, forecasts: Floats) -> Floats:
         return _mix(self._weights, horizons, forecasts)

@@ -149,6 +149,11 @@ class Cycle:
         """The variance of what the strictest filter leaves unexplained."""
         return float(self._noises[0])
 
+    @property
+    def has_faded(self) -> bool:
+        """Whether even a drifting filter leaves much of the motion unexplained."""
+        return bool(self._noises[3] > (0.25 * self._size) ** 2)
+
     def observe(self, elapsed: Floats, seen: Floats) -> float:
         """Takes one observation, as arrays of one. Returns the surprise of the steadier filters."""
         _follow(

@@ -12,7 +12,7 @@ from cogbot.forecast.ensemble import MEMBERS
 from cogbot.forecast.run import Run
 from cogbot.geometry.arrays import Floats
 
-ALL = frozenset(MEMBERS) | {"autoregressive", "reservoir"}
+ALL = frozenset(MEMBERS)
 KINEMATIC = frozenset({"kinematic"})
 
 _FARTHEST = 1e30  # beyond this a number is a sensor's way of saying "nothing", and its square may overflow
@@ -85,7 +85,7 @@ class Forecaster:
 
     def shares(self, horizon: float) -> dict[str, float]:
         """Each member's weight in the forecast for `horizon` [s], averaged over the axes."""
-        return dict(zip(self._names, self._newest().shares(horizon), strict=True))
+        return self._newest().shares(horizon)
 
     def _newest(self) -> Run:
         if self._run is None:

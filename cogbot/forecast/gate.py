@@ -5,7 +5,7 @@ import math
 from cogbot.forecast.ensemble import Ensemble
 from cogbot.geometry.arrays import Floats
 
-_SUSPECT = 8.0  # a miss, in RMS misses
+_SUSPECT = 10.0  # a miss, in RMS misses
 _MEMORY = 30  # [observations]
 _ALIKE = 0.35  # of the suspect's miss
 

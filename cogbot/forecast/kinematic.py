@@ -10,7 +10,16 @@ from cogbot.forecast.motions import DYNAMICS, FIRST_COVARIANCES, NOISES, PRIORS
 from cogbot.forecast.trail import HORIZONS, Trail
 from cogbot.geometry.arrays import Floats
 
-_TEMPER = Temper(memory=50.0, scale_memory=50.0, sharpness=0.5, borrowing=20.0, pooling=30.0, tolerance=50.0)
+_TEMPER = Temper(
+    memory=150.0,
+    scale_memory=50.0,
+    sharpness=0.5,
+    borrowing=35.0,
+    pooling=30.0,
+    tolerance=50.0,
+    growth=0.4,
+    sharpening=0.01,
+)
 
 
 @njit(cache=True)
@@ -113,12 +122,10 @@ def _extrapolate(dynamics: Floats, states: Floats, horizons: Floats) -> Floats:
 class Kinematic:
     """Variances are in units of the sensor's, which therefore need not be known."""
 
-    def __init__(self, position: Floats) -> None:
-        self._states = np.zeros((len(position), 3, NOISES.size))  # axis, (p, v, a), filter
-        self._states[:, 0] = position[:, None]
+    def __init__(self, axes: int) -> None:
+        self._states = np.zeros((axes, 3, NOISES.size))  # axis, (p, v, a), filter
         self._covariances = FIRST_COVARIANCES.copy()
-        self.priors = np.ones(len(position))
-        self._blend = Blend(PRIORS, len(position), _TEMPER)
+        self._blend = Blend(PRIORS, axes, _TEMPER)
 
     def observe(self, elapsed: float, position: Floats) -> None:
         _update(DYNAMICS, NOISES, self._states, self._covariances, elapsed, position)

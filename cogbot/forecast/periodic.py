@@ -5,7 +5,7 @@ import math
 import numpy as np
 from numba import njit
 
-from cogbot.forecast.blend import Blend, Temper
+from cogbot.forecast.blend import PRIOR, Blend, Temper
 from cogbot.forecast.cycle import DRIFTS, Cycle
 from cogbot.forecast.trail import HORIZONS, LENGTH, Trail
 from cogbot.geometry.arrays import Floats
@@ -16,7 +16,16 @@ _CLEAR = 0.1  # a period leaves at most this share of the usual difference betwe
 _CONVINCING = 0.003  # and at this share it is trusted as much as the blend, before any forecast is judged
 _SURPRISING = 16.0  # a squared miss, in variances
 _PATIENCE = 3  # surprises in a row that break a pattern
-_TEMPER = Temper(memory=100.0, scale_memory=20.0, sharpness=2.0, borrowing=2.0, pooling=0.0, tolerance=6.0)
+_TEMPER = Temper(
+    memory=200.0,
+    scale_memory=40.0,
+    sharpness=1.5,
+    borrowing=3.0,
+    pooling=0.0,
+    tolerance=8.0,
+    growth=0.5,
+    sharpening=0.3,
+)
 _PRIORS = np.array([1.0, 1.0, 1.0, 1.2, 1.4, 1.6])
 
 
@@ -87,6 +96,8 @@ class _Axis:
                 self.cycle, self._surprises = None, 0
 
     def search(self, trail: Trail, lags: Floats, axis: int) -> None:
+        if self.cycle is not None and self.cycle.has_faded:
+            self.cycle = None
         if trail.time < self._next_fit:
             return
         period, misfit, blur = _find_period(lags, axis)
@@ -101,24 +112,24 @@ class _Axis:
 
 
 class Periodic:
-    def __init__(self, position: Floats) -> None:
-        self._axes = [_Axis() for _ in position]
-        self._blend = Blend(_PRIORS, len(position), _TEMPER)
+    def __init__(self, axes: int) -> None:
+        self._axes = [_Axis() for _ in range(axes)]
+        self._blend = Blend(_PRIORS, axes, _TEMPER)
         self._next_search = 0.0
-        self.priors = np.ones(len(position))
+        self.outlook = np.ones((axes, 2))
 
     def observe(self, elapsed: float, position: Floats) -> None:
         interval = np.array([elapsed])
         for index, axis in enumerate(self._axes):
             axis.observe(interval, position[index : index + 1])
 
-    def step(self, trail: Trail) -> Floats:
+    def step(self, trail: Trail, kinematic: Floats) -> Floats:
         if trail.time >= self._next_search:
             self._next_search = trail.time + _SEARCH_INTERVAL
             lags = trail.lags(min(int(trail.time - trail.times[0]) + 1, LENGTH))
             for index, axis in enumerate(self._axes):
                 axis.search(trail, lags, index)
-                self.priors[index] = axis.prior
+                self.outlook[index, PRIOR] = axis.prior
         return self._blend.step(trail, self._forecasts(HORIZONS))
 
     def path(self, horizons: Floats) -> Floats:

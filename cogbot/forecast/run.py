@@ -58,9 +58,9 @@ class Run:
         ensemble = self._gate.ensemble
         return ensemble.sigma(horizon / self.tick + self._withheld(ensemble))
 
-    def shares(self, horizon: float) -> list[float]:
-        if self._gate is None:
-            return [1.0] + [0.0] * (len(self._names) - 1)
+    def shares(self, horizon: float) -> dict[str, float]:
+        if self._gate is None or not self._gate.ensemble.has_stepped:
+            return dict.fromkeys(self._names, 0.0) | {self._names[0]: 1.0}
         return self._gate.ensemble.shares(horizon / self.tick)
 
     def _withheld(self, ensemble: Ensemble) -> float:

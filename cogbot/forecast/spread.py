@@ -63,7 +63,14 @@ class Spread:
 
     def step(self, trail: Trail, forecasts: Floats) -> None:
         _update(
-            PARAMS, self._pending, trail.slot, trail.due, trail.truths, forecasts, self._records, self._sigmas
+            PARAMS,
+            self._pending,
+            trail.slot,
+            trail.scored.due,
+            trail.scored.truths,
+            forecasts,
+            self._records,
+            self._sigmas,
         )
 
     def sigma(self, horizon: float) -> float:

@@ -11,9 +11,10 @@ from cogbot.geometry.arrays import Floats
 
 Indices = NDArray[np.int64]
 
-HORIZONS = np.array(
-    [1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 45, 64, 90, 128], dtype=float
-)  # [ticks], the scored ones
+# The horizons [ticks] at which forecasts are scored, and the closer ones between which a learned path is
+# interpolated.
+HORIZONS = np.array([1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 44, 64, 88, 128], dtype=float)
+LEARNED = np.r_[1:13, 14:32:2, 32:64:4, 64:129:8].astype(float)
 PENDING = 256  # steps for which a forecast is kept, to be judged
 LENGTH = 2048  # steps of path that are kept
 _WIDEST_GAP = 5.0  # [ticks]; inside a wider one the path is unknown
@@ -54,13 +55,19 @@ def _resample(times: Floats, positions: Floats, out: Floats) -> None:
 
 @njit(cache=True)
 def _fall_due(
-    times: Floats, positions: Floats, dropped: int, waiting: Indices, due: Indices, truths: Floats
+    horizons: Floats,
+    times: Floats,
+    positions: Floats,
+    dropped: int,
+    waiting: Indices,
+    due: Indices,
+    truths: Floats,
 ) -> int:
     count = 0
-    for k in range(len(HORIZONS)):
+    for k in range(len(horizons)):
         step = max(waiting[k] - dropped, len(times) - PENDING)
-        while times[step] + HORIZONS[k] <= times[-1] + 0.01:
-            time = times[step] + HORIZONS[k]
+        while times[step] + horizons[k] <= times[-1] + 0.01:
+            time = times[step] + horizons[k]
             if count < len(due) and (times[-1] - times[-2] <= _WIDEST_GAP or times[-1] - time < 0.1):
                 _interpolate(times, positions, len(times) - 1, time, truths, count)
                 due[count, 0], due[count, 1] = k, (step + dropped) % PENDING
@@ -70,24 +77,35 @@ def _fall_due(
     return count
 
 
-class Trail:
-    """`due` lists (horizon's index, slot) for each forecast that the newest step settles, and `truths` the
-    outcomes.
+class Outcomes:
+    """`due` lists (horizon's index, slot) for each forecast that the newest step settles. `truths` settle
+    them.
     """
 
-    def __init__(self, position: Floats) -> None:
-        self._times = np.zeros(2 * LENGTH)
-        self._positions = np.empty((2 * LENGTH, len(position)))
-        self._positions[0] = position
-        self._dropped = 0
-        self._waiting = np.zeros(len(HORIZONS), dtype=np.int64)  # the oldest step not yet judged
-        self._due = np.empty((10 * len(HORIZONS), 2), dtype=np.int64)
-        self._truths = np.empty((len(self._due), len(position)))
-        self.times, self.positions = self._times[:1], self._positions[:1]
+    def __init__(self, horizons: Floats, axes: int) -> None:
+        self._horizons = horizons
+        self._waiting = np.zeros(len(horizons), dtype=np.int64)  # the oldest step not yet settled
+        self._due = np.empty((10 * len(horizons), 2), dtype=np.int64)
+        self._truths = np.empty((len(self._due), axes))
         self.due, self.truths = self._due[:0], self._truths[:0]
+
+    def settle(self, times: Floats, positions: Floats, dropped: int) -> None:
+        count = _fall_due(self._horizons, times, positions, dropped, self._waiting, self._due, self._truths)
+        self.due, self.truths = self._due[:count], self._truths[:count]
+
+
+class Trail:
+    """Starts at the origin at time 0."""
+
+    def __init__(self, axes: int) -> None:
+        self._times = np.empty(2 * LENGTH)
+        self._positions = np.empty((2 * LENGTH, axes))
+        self._times[0] = self._positions[0] = 0.0
+        self._dropped = 0
+        self.times, self.positions = self._times[:1], self._positions[:1]
+        self.scored, self.learned = Outcomes(HORIZONS, axes), Outcomes(LEARNED, axes)
         self.time = 0.0
         self.slot = 0  # where this step's forecasts are to be kept
-        self.unbroken_since = 0.0
 
     def append(self, time: float, position: Floats) -> None:
         end = len(self.times)
@@ -97,12 +115,10 @@ class Trail:
             end = LENGTH
         self._times[end], self._positions[end] = time, position
         self.times, self.positions = self._times[: end + 1], self._positions[: end + 1]
-        if time - self.time > 2 * _WIDEST_GAP:
-            self.unbroken_since = time
         self.time = time
         self.slot = (self.slot + 1) % PENDING
-        count = _fall_due(self.times, self.positions, self._dropped, self._waiting, self._due, self._truths)
-        self.due, self.truths = self._due[:count], self._truths[:count]
+        self.scored.settle(self.times, self.positions, self._dropped)
+        self.learned.settle(self.times, self.positions, self._dropped)
 
     def lags(self, count: int) -> Floats:
         """The positions 0, 1, 2 ... ticks ago. Before the first observation the target stood still."""

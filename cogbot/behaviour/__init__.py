@@ -1,0 +1,1 @@
+"""What the robot does about what it sees: find, flee and intercept."""

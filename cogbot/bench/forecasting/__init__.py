@@ -1,0 +1,1 @@
+"""Tracks, chases and peers for the forecasting and interception benchmarks."""
