@@ -1,5 +1,6 @@
 """Perception: where the target was in each frame, and where it will be."""
 
+import math
 from collections import deque
 from collections.abc import Collection, Sequence
 
@@ -15,6 +16,8 @@ from cogbot.geometry.view import FixedView, View
 from cogbot.vision import Sighting, Tracker
 
 SEEN = 0.5  # the least confidence that counts
+_STILL_TIME = 0.4  # [s] within the sum of these two is a standstill:
+_STILL_ANGLE, _STILL_PIXELS = math.radians(0.1), 0.4
 _CATCH_UP = 30  # frames at most, when the target is given in an old one
 
 
@@ -34,8 +37,7 @@ class Belief:
     ) -> None:
         """`box` is in the first of `frames`, which run up to the newest."""
         self._size, self._head, self._members = size, head, members
-        self._forecaster = Forecaster(members=members)
-        self._observed = False
+        self._start_forecasting()
         self._centres: deque[tuple[float, tuple[float, float]]] = deque(maxlen=600)  # frame time, pixel
         self.seen_at = frames[0].time  # the exposure in which it was last seen
         first = frames[0]
@@ -65,7 +67,7 @@ class Belief:
 
     def forget_motion(self) -> None:
         self._centres.clear()
-        self._forecaster, self._observed = Forecaster(members=self._members), False
+        self._start_forecasting()
         if self._head is not None:
             self._observe(self._frame_exposure, self.sighting.bearing)
 
@@ -81,7 +83,7 @@ class Belief:
         self._head = head
         old_view, self._view = self._view, self._view_of(newest)
         self._tracker.rebase(old_view, self._view)
-        self._forecaster, self._observed = Forecaster(members=self._members), False
+        self._start_forecasting()
         if head is not None:
             self._frame_exposure = newest.time - head.exposure_lead
             known_since = head.body.joints[0].sent.times[0] + head.exposure_lead
@@ -95,6 +97,8 @@ class Belief:
 
     def path(self, times: Floats) -> Floats:
         """(times, 2) bearings in the world. An unseen target is expected to go on for a while, no more."""
+        if self._standing_at is not None:
+            return np.tile(self._standing_at, (len(times), 1))
         longest = max(0.0, times.min() - self._frame_exposure) + COASTING
         return self._forecaster.path(np.minimum(times - self.seen_at, longest))
 
@@ -110,10 +114,35 @@ class Belief:
                 self._observe(self._frame_exposure, sighting.bearing)
 
     def _observe(self, exposure: float, bearing: Floats) -> None:
-        if self._observed and exposure <= self.seen_at:
+        if self._bearings and exposure <= self.seen_at:
             return  # the delay has just been found to be longer
         self._forecaster.observe(exposure, bearing)
-        self.seen_at, self._observed = exposure, True
+        self.seen_at = exposure
+        self._bearings.append((exposure, *bearing))
+        while len(self._bearings) > 4 and self._bearings[1][0] < exposure - _STILL_TIME:
+            self._bearings.popleft()
+        self._standing_at = self._standstill()
+
+    def _standstill(self) -> Floats | None:
+        """Where the target stands, if it does and no rhythm says that it is about to move.
+
+        For a while after a sudden stop the forecaster stays jumpy, and would magnify the tracker's noise.
+        """
+        assert self._head is not None
+        first, last = self._bearings[0], self._bearings[-1]
+        band = _STILL_ANGLE + _STILL_PIXELS / self._head.lens.focal_length
+        if last[0] - first[0] < _STILL_TIME or math.dist(first[1:], last[1:]) > band:
+            return None
+        bearings = np.array(self._bearings)[:, 1:]
+        if np.ptp(bearings, axis=0).max() > band:
+            return None
+        rhythm = self._forecaster.shares(self._head.calibration.total_delay).get("periodic", 0.0)
+        return bearings.mean(axis=0) if rhythm < 0.5 else None
+
+    def _start_forecasting(self) -> None:
+        self._forecaster = Forecaster(members=self._members)
+        self._bearings: deque[tuple[float, ...]] = deque()  # exposure, pan, tilt
+        self._standing_at: Floats | None = None
 
 
 def _image(frame: Frame) -> Image:

@@ -34,6 +34,7 @@ class Calibration:
     slides: tuple[tuple[float, ...], ...]  # [px/rad]; the scenery's (right, down) motion for each joint
     servos: tuple[Servo, ...]
     encoders: tuple[Encoder, ...]  # none, or one a joint
+    has_tilt: bool  # without, the second joint's numbers are stand-ins
     camera_delay: float  # [s], from exposure to arrival
     misfit: float  # the share of the scenery's motion that the model leaves unexplained
     uncertainty: Uncertainty
@@ -68,7 +69,7 @@ class Calibration:
         gains = np.linalg.norm(slides, axis=0)
         if self.encoders and np.abs(gains - 1).max() < 0.03:
             slides /= gains  # an encoder's radian is truer than the fit's
-        return Mounting.explain(slides, self.pan_sign)
+        return Mounting.explain(slides, self.pan_sign, self.has_tilt)
 
     def save(self, path: Path | str) -> None:
         fields = asdict(self)
@@ -87,6 +88,7 @@ class Calibration:
             slides=tuple(tuple(map(float, slide)) for slide in fields["slides"]),
             servos=tuple(Servo(**servo) for servo in fields["servos"]),
             encoders=tuple(Encoder(**encoder) for encoder in fields["encoders"]),
+            has_tilt=bool(fields["has_tilt"]),
             camera_delay=float(fields["camera_delay"]),
             misfit=float(fields["misfit"]),
             uncertainty=Uncertainty(**{name: float(value) for name, value in fields["uncertainty"].items()}),
@@ -108,7 +110,7 @@ class Calibration:
         rows["focal length"] = f"{self.focal_length:.1f} +- {spread.focal_length:.1f} px"
         rows["field of view"] = f"{math.degrees(lens.field_of_view):.1f} deg, for a lens with no distortion"
         rows["camera roll"] = f"{math.degrees(mounting.roll):+.1f} deg" + ", mirrored" * mounting.mirrored
-        for axis, name in enumerate(("pan", "tilt")):
+        for axis, name in enumerate(("pan", "tilt")[: 1 + self.has_tilt]):
             index = 1 - axis if mounting.swapped else axis
             servo = self.servos[index]
             direction = "reversed" if mounting.signs[axis] < 0 else "normal"

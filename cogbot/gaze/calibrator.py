@@ -36,6 +36,11 @@ class Calibrator:
         self.wiggle = Wiggle(self._image_size, self._saved)
         self._next_attempt = None
 
+    def recover_from_stall(self, pose: Floats, now: float) -> None:
+        """Takes the goal straight back to where the head stopped, and tries it there."""
+        self.fault = "the head does not follow its goals; check the servos' power, and that nothing blocks it"
+        self.home, self._next_attempt = pose, now
+
     def goal(self, now: float) -> Floats | None:
         if self._next_attempt is None:
             self._next_attempt = now + _LISTEN
@@ -59,6 +64,7 @@ class Calibrator:
             return False
         joints = self._body.joints
         pose = self._body.measured_pose(now - 1.0)
+        measured = pose is not None
         if pose is None:
             pose = np.array([joint.goal if joint.sent else 0.0 for joint in joints])
         elif np.abs(pose - np.clip(pose, *self._range.T)).max() > _NEARLY_INSIDE:
@@ -70,7 +76,7 @@ class Calibrator:
             return False
         pose = np.clip(pose, *self._range.T)
         # Attempts that are cut short must not walk the head away.
-        if self.home is None or np.abs(pose - self.home).max() > 1.5 * AMPLITUDE:
+        if self.home is None or (measured and np.abs(pose - self.home).max() > 1.5 * AMPLITUDE):
             self.home = pose
         for joint, angle in zip(joints, pose, strict=True):
             joint.rest_at(now, angle)

@@ -8,7 +8,9 @@ from itertools import pairwise
 _JUMP = 0.35  # [s]; a stamp this far from its usual place is on a new clock
 _RESTART_GAP = 0.5  # [s] of silence, after which a driver may have come back with a new offset
 _RESTART_JUMP = 0.025  # [s]; the same as _JUMP, just after such a silence
+_LONGEST_UNCHECKED = 1.0  # [s] that a stamp may leap ahead with no arrival time to bear it out
 _PROOF = 4  # odd stamps in a row that show a change of clock, and not a straggler
+_DRIFT = 2e-4  # [s/s]
 _SHARED_CLOCK = (-0.005, 0.03)  # [s] from stamp to arrival, when both are read from one clock
 
 
@@ -40,7 +42,9 @@ class StampClock:
     to the arrivals again so that the constant stays what it was. When it stands still, arrivals stand in.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, prompt: bool = False) -> None:
+        """A `prompt` sensor's samples arrive at once, at best; so its constant is known to be about zero."""
+        self._prompt = prompt
         self.dropped = 0
         self.by_arrival = False
         self.offset: float | None = None  # [s], time minus stamp
@@ -59,11 +63,13 @@ class StampClock:
         """The sample's time, or None to drop it. `shift` is the timeline's; `arrived` is on it, if known."""
         if self.offset is None and math.isfinite(stamp):
             self.offset = (arrived or 0.0) - stamp
-            if shift is not None and _SHARED_CLOCK[0] <= self.offset - shift <= _SHARED_CLOCK[1]:
-                self.offset = shift
         time = stamp + (self.offset or 0.0)
         if arrived is not None:
             time = self._checked(stamp, time, arrived)
+            if self._prompt and not self.by_arrival and math.isfinite(time):
+                time = self._follow_quickest(stamp, arrived, shift)
+        elif time > max(0.0, self.time) + _LONGEST_UNCHECKED:
+            time = math.nan
         if not self.time < time < math.inf:
             self.dropped += 1
             return None
@@ -77,6 +83,17 @@ class StampClock:
         if self.offset is not None:
             self.offset += span
         self._odd.clear()
+
+    def _follow_quickest(self, stamp: float, arrived: float, shift: float | None) -> float:
+        """Ties the offset to the quickest arrival, and lets it rise as fast as two clocks can drift."""
+        assert self.offset is not None
+        drift = _DRIFT * min(1.0, max(0.0, stamp + self.offset - self.time))
+        offset = min(self.offset + drift, arrived - stamp)
+        if shift is not None and _SHARED_CLOCK[0] <= offset - shift <= _SHARED_CLOCK[1]:
+            offset = shift
+        self.time += min(0.0, offset - self.offset)
+        self.offset = offset
+        return stamp + offset
 
     def _checked(self, stamp: float, time: float, arrived: float) -> float:
         if self._waits and arrived - self._arrived > _RESTART_GAP:

@@ -28,7 +28,7 @@ _WEAK_PULL = 0.02  # of the starting values, for each change that matters, again
 class Fit:
     servos: tuple[Servo, ...]
     extras: Floats
-    spreads: dict[str, float]  # the largest standard deviation of each name; "extra" for the extras
+    spreads: dict[str, list[float]]  # each name's standard deviation for each servo; "extra" for the extras
 
 
 def fit_servos(
@@ -65,9 +65,9 @@ def fit_servos(
     )
     variance = 2 * result.cost / max(1, len(result.fun) - 2 * len(start))
     deviations = unit * np.sqrt(variance * np.diag(np.linalg.pinv(result.jac.T @ result.jac)))
-    spreads: dict[str, float] = {}
+    spreads: dict[str, list[float]] = {}
     for name, deviation in zip([*names] * len(servos) + ["extra"] * len(delays), deviations, strict=True):
-        spreads[name] = max(spreads.get(name, 0.0), float(deviation))
+        spreads.setdefault(name, []).append(float(deviation))
     return Fit(*unpack(result.x), spreads)
 
 
@@ -82,7 +82,7 @@ def fit_encoders(
 ) -> tuple[tuple[Encoder, ...], list[Fit]]:
     """Which reading follows each joint, and the servo that explains it; nothing if they do not follow."""
     encoders, fits = [], []
-    for joint, guess in zip(body.joints, guesses, strict=True):
+    for joint, guess in zip(body.joints[: 1 + body.has_tilt], guesses, strict=False):
 
         def misses(servos: Sequence[Servo], _: object = None, joint: Joint = joint) -> Floats:
             return encoder_misses(joint, servos[0], start, end, -math.inf)
@@ -107,6 +107,9 @@ def fit_encoders(
             return (), []
         encoders.append(encoder)
         fits.append(fit)
+    if not body.has_tilt:
+        encoders.append(Encoder(1, 1.0, encoders[0].sees_slack))
+        fits.append(fits[0])
     return (tuple(encoders), fits) if encoders[0].index != encoders[1].index else ((), [])
 
 
@@ -115,7 +118,7 @@ class SlideModel:
 
     def __init__(self, body: Body, frame_times: Floats, slides: Floats, noise: float) -> None:
         """`slides[i]` [px] is from frame i to the next, and NaN where it is unknown."""
-        self._joints, self._times, self.noise = body.joints, frame_times, noise
+        self._joints, self._has_tilt, self._times, self.noise = body.joints, body.has_tilt, frame_times, noise
         self.known = np.isfinite(slides[:, 0])
         self.slides = slides
 
@@ -134,6 +137,8 @@ class SlideModel:
             )
             misses = slides - turns @ matrix
             weights = 1 / np.hypot(self.noise, np.linalg.norm(misses, axis=1, keepdims=True))
+        if not self._has_tilt:  # it would slide the scenery at a right angle to the pan's slide
+            matrix[1] = matrix[0, 1], -matrix[0, 0]
         return matrix.astype(float), misses
 
     def misfit(self, misses: Floats) -> float:

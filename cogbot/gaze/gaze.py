@@ -54,6 +54,7 @@ class Gaze:
         limits: Limits | None = None,
         calibration: Calibration | None = None,
         *,
+        has_tilt: bool = True,
         auto_target: bool = False,
         own_finder: bool = True,
         delay_compensation: bool = True,
@@ -63,12 +64,14 @@ class Gaze:
             raise InputError(
                 "give limits as a cogbot.gaze.Limits, and calibration as a cogbot.gaze.Calibration"
             )
+        if camera_matrix is not None and np.size(camera_matrix) != 9:
+            raise InputError(f"a camera matrix is 3x3; got {np.size(camera_matrix)} numbers")
         self.enabled = True
         self.view: HeadView | None = None  # of the newest frame
         self._camera_matrix, self._limits, self._saved = camera_matrix, limits or Limits(), calibration
         self._members = forecast.ALL if anticipation else forecast.KINEMATIC
         self._auto_target, self._own_finder = auto_target, own_finder
-        self._body = Body()
+        self._body = Body(has_tilt)
         self._inputs = Inputs(self._body)
         self._steering = Steering(self._body, self._limits, delay_compensation)
         self._frames = RecentFrames()
@@ -100,11 +103,13 @@ class Gaze:
             self._steering.feel(self._inputs.timeline.now, self._inputs.frame_interval)
         if self._belief is not None:
             self._belief.see(frame, self.view)
+            self._check_for_stall(self._belief, frame, size)
         self._look_for_motion(frame)
 
     def joints(self, stamp: float, angles: Iterable[float], arrived: float | None = None) -> None:
         """An encoder reading, (pan, tilt) [rad]. NaN stands for a joint that was not read."""
-        self._inputs.joints(float(stamp), _pair(angles, "a reading of the joints"), arrived)
+        pan, tilt = _pair(angles, "a reading of the joints")
+        self._inputs.joints(float(stamp), (pan, tilt if self._body.has_tilt else 0 * pan), arrived)
 
     def base(self, stamp: float, yaw: float, arrived: float | None = None) -> None:
         """The heading [rad] of the base that the head rides on, from its odometry."""
@@ -267,6 +272,16 @@ class Gaze:
             self.view = head.view(tracked[-1].time)
             if self._belief is not None:
                 self._belief.rebase(head, tracked[-1])
+
+    def _check_for_stall(self, belief: Belief, frame: Frame, size: tuple[int, int]) -> None:
+        if self._head is None or self._refiner is None:
+            return
+        pose = self._refiner.stalled_pose(self._head, belief.sighting.box)
+        if pose is not None:
+            self._calibrator = Calibrator(self._body, self._limits, size, self._head.calibration)
+            self._calibrator.recover_from_stall(pose, self._inputs.timeline.now)
+            self._head = self._refiner = self.view = None
+            belief.rebase(None, frame)
 
     def _wants_a_target(self) -> bool:
         return self._auto_target and (self._belief is None or self._belief.unseen > SEARCHING)

@@ -19,7 +19,8 @@ _YAW_RATE_MEMORY = 0.5  # [s] for which a turn is expected to go on
 class Body:
     """Everything that has been sent to the joints, or read from them and from the base."""
 
-    def __init__(self) -> None:
+    def __init__(self, has_tilt: bool) -> None:
+        self.has_tilt = has_tilt  # without, the second joint stays at zero
         self.joints = (Joint(), Joint())
         self.readings = [History(1, 8192), History(1, 8192)]
         self.yaws = History(1, 4096)

@@ -22,7 +22,7 @@ class Inputs:
         self.frame_interval = 1 / 30  # [s]
         self.frame_arrival: float | None = None  # of the newest frame, once it is known
         self._body = body
-        self._clocks = [StampClock() for _ in range(3)]
+        self._clocks = [StampClock(prompt=True) for _ in range(3)]
         self._frame_heard = -math.inf
         self._ticked = False  # whether the time has been given since the last frame
         # What has no arrival time is taken to arrive with the next command.
@@ -84,8 +84,9 @@ class Inputs:
     def _placed(self, arrived: float | None) -> float | None:
         if arrived is None or not math.isfinite(arrived):
             return None
-        # An arrival from just after a rewind can come before the command that shows the rewind.
-        return max(self.timeline.place(arrived), self.timeline.now - _LONGEST_SILENCE)
+        placed = self.timeline.place(arrived)
+        # Far from the last command, the clock has jumped, and the next command will show how.
+        return placed if abs(placed - self.timeline.now) < _LONGEST_SILENCE else None
 
     def _reading(self, channel: int, stamp: float, angle: float, arrived: float | None) -> None:
         if not abs(angle) < 1e6:  # NaN stands for a joint that a message left out

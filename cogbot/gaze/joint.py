@@ -61,17 +61,18 @@ def _replay(
             while active + 1 < len(sent) and sent[active + 1] <= time:
                 active += 1
             end = min(until, sent[active + 1]) if active + 1 < len(sent) else until
-            time = max(time, end - 5.0)  # any servo has come to rest by then
-            later = min(end, time + 0.002)
-            step = later - time
-            # The trapezoid rule, which is stable however stiff the servo.
-            drag = step * frequency * (damping + step * frequency / 4)
-            next_speed = (speed * (1 - drag) + step * frequency**2 * (goals[active] - shaft)) / (1 + drag)
-            next_speed = min(top_speed, max(-top_speed, next_speed))
-            shaft += step * (speed + next_speed) / 2
-            speed = next_speed
-            camera = min(shaft + slack / 2, max(shaft - slack / 2, camera))
-            time = later
+            left = min(end - time, 5.0)  # any servo has come to rest by then
+            while left > 0:
+                step = min(left, 0.002)
+                # The trapezoid rule, which is stable however stiff the servo.
+                drag = step * frequency * (damping + step * frequency / 4)
+                next_speed = (speed * (1 - drag) + step * frequency**2 * (goals[active] - shaft)) / (1 + drag)
+                next_speed = min(top_speed, max(-top_speed, next_speed))
+                shaft += step * (speed + next_speed) / 2
+                speed = next_speed
+                camera = min(shaft + slack / 2, max(shaft - slack / 2, camera))
+                left -= step
+            time = end
         states[row, SHAFT], states[row, SPEED], states[row, CAMERA] = shaft, speed, camera
     return states
 

@@ -51,8 +51,9 @@ def measure(body: Body, recording: Recording) -> Measurement:
     model, blind, lead = _fit_without_encoders(body, recording)
     matrix, misses = model.solve(blind.servos, lead)
     _refuse_unless_explained(recording, model, matrix, misses)
-    common = min(servo.dead_time for servo in blind.servos)
-    servos = tuple(replace(servo, dead_time=servo.dead_time - common) for servo in blind.servos)
+    servos = blind.servos if body.has_tilt else (blind.servos[0],) * 2
+    common = min(servo.dead_time for servo in servos)
+    servos = tuple(replace(servo, dead_time=servo.dead_time - common) for servo in servos)
     without = _measurement(body, recording, model, servos, lead + common, (), [blind])
     if not _has_readings(body, recording):
         return without
@@ -75,7 +76,8 @@ def measure(body: Body, recording: Recording) -> Measurement:
 
 def confirm(body: Body, recording: Recording, saved: Calibration) -> Measurement | None:
     """`saved` with its delay measured anew, or None if the head no longer behaves as it says."""
-    if saved.image_size != recording.image_size or bool(saved.encoders) != _has_readings(body, recording):
+    has = recording.image_size, body.has_tilt, _has_readings(body, recording)
+    if has != (saved.image_size, saved.has_tilt, bool(saved.encoders)):
         return None
     _read_from(body, saved.encoders)
     for joint, servo in zip(body.joints, saved.servos, strict=True) if saved.encoders else ():
@@ -192,7 +194,7 @@ def _refuse_unless_explained(recording: Recording, model: SlideModel, matrix: Fl
 def _level(body: Body, matrix: Floats) -> Floats:
     """The matrix that a level head would give: a tilted one pans its image less."""
     pan_joint = int(Mounting.explain(matrix.T + 1e-9 * np.eye(2)).swapped)
-    tilt = body.joints[1 - pan_joint].sent.columns[0].mean()
+    tilt = body.joints[1 - pan_joint].sent.columns[0].mean() * body.has_tilt
     level = matrix.copy()
     level[pan_joint] /= max(0.3, math.cos(tilt))
     return level
@@ -210,11 +212,12 @@ def _measurement(
     matrix, misses = model.solve(servos, lead)
 
     def spread(name: str) -> float:
-        return math.hypot(max(fit.spreads.get(name, 0.0) for fit in fits), _BIASES.get(name, 0.0))
+        worst = max(max(fit.spreads.get(name, [0.0])[: 1 + body.has_tilt]) for fit in fits)
+        return math.hypot(worst, _BIASES.get(name, 0.0))
 
     turns = model.turns(servos, lead)[model.known]
     # Slack and focal length trade against each other, as both scale the image's motion.
-    travel = np.abs(turns).sum(axis=0).min() / 8  # [rad], of a typical move
+    travel = np.abs(turns).sum(axis=0).max() / 8  # [rad], of a typical move
     relative = math.hypot(misses.std() / np.linalg.norm(turns @ matrix), spread("slack") / (travel + 1e-9))
     calibration = Calibration(
         image_size=recording.image_size,
@@ -222,6 +225,7 @@ def _measurement(
         servos=servos,
         encoders=encoders,
         camera_delay=float(lead + recording.wait),
+        has_tilt=body.has_tilt,
         misfit=min(0.99, model.misfit(misses)),
         uncertainty=Uncertainty(
             delay=math.hypot(spread("dead_time"), spread("extra")),

@@ -18,13 +18,13 @@ class Mounting:
     image_to_upright: Floats  # 2x2: the camera's roll and mirror; see HeadView
 
     @classmethod
-    def explain(cls, slides: Floats, pan_sign: float | None = None) -> "Mounting":
+    def explain(cls, slides: Floats, pan_sign: float | None = None, may_swap: bool = True) -> "Mounting":
         """The least odd mounting that gives `slides`: the scenery's motion [rad] for each joint's radian.
 
         Head motion alone cannot tell a reversed servo from a mirrored image. Pursuit does not need it to;
         a turn of the base shows `pan_sign`, which is +1 if the pan joint's angle grows to the left.
         """
-        swapped = abs(slides[0, 1] * slides[1, 0]) > abs(slides[0, 0] * slides[1, 1])
+        swapped = may_swap and abs(slides[0, 1] * slides[1, 0]) > abs(slides[0, 0] * slides[1, 1])
         order = np.eye(2)[::-1] if swapped else np.eye(2)
         gains = np.linalg.norm(slides @ order, axis=0)
 

@@ -22,6 +22,7 @@ _LEAST_MOTION = math.radians(3)  # in a window
 # The background may be moving too, so a change needs to explain nearly all, and far more than before.
 _WORST_MISFIT = 0.12
 _LEAST_GAIN = 2.0
+_STALL_WINDOW = 0.4  # [s]
 _SERVO_WINDOW = 3.0  # [s]
 _SERVO_PERIOD = 1.0  # [s]
 _SERVO_MISS = math.radians(0.06)  # RMS; an encoder's steps stay under it
@@ -50,6 +51,22 @@ class Refiner:
             self._next_check = time + _PERIOD
             return self._refine_delays(head)
         return head
+
+    def stalled_pose(self, head: Head, target: Box) -> Floats | None:
+        """The joints' angles, if the head has stayed there while its goals ran off after `target`.
+
+        With no encoders to show this, the goal would wind up to a limit, and the head leap there later.
+        """
+        recent = np.array([slide for slide in self._slides if slide[1] > self._frame_time - _STALL_WINDOW])
+        off_axis = np.linalg.norm(head.lens.points(target.centre))
+        if head.calibration.encoders or len(recent) < 3 or off_axis < _LEAST_MOTION:
+            return None
+        exposures = np.array([recent[0, 0], recent[-1, 1]]) - head.exposure_lead
+        angles = np.array([joint.angles(exposures) for joint in head.body.joints]).T
+        expected = np.linalg.norm(angles[1] - angles[0])
+        seen = np.abs(recent[:, 2:]).sum() / head.lens.focal_length
+        stalled = expected > 2 * _LEAST_MOTION and seen < 0.03 * expected
+        return angles[0] if stalled and np.ptp(head.body.yaw(exposures)) < 0.1 * expected else None
 
     def _watch(self, time: float, image: Image, target: Box | None) -> None:
         flow = self._scenery.flow(image)

@@ -20,6 +20,7 @@ _FIXATION = math.radians(0.12)  # a target that stays this close is still
 _FIXATION_DRIFT = 0.4  # [s] in which the fixation point follows it
 _REVERSAL = math.radians(0.2)  # a turn back by this much is real, and worth crossing the slack for
 _CLEARANCE = math.radians(0.3)  # kept from each limit, for the model's errors
+_SAG_STEP = math.radians(0.5)
 _MOST_SAG = math.radians(3)  # so that a blocked head does not wind the goal up
 
 
@@ -45,7 +46,9 @@ class Reflex:
         """Learns the sag from the encoder, slowly enough not to ring."""
         _, misses = self._joint.misses(now - 0.05, now)
         if len(misses):
-            self._sag += min(1.0, interval / 1.5) * (float(misses.mean()) - self._sag)
+            surprise = float(misses.mean()) - self._sag
+            if abs(surprise) < _MOST_SAG:  # more is a push, or a servo that is still on its way
+                self._sag += min(1.0, interval / 1.5) * min(_SAG_STEP, max(-_SAG_STEP, surprise))
             self._sag = min(_MOST_SAG, max(-_MOST_SAG, self._sag))
 
     def goal(self, now: float, path: Floats, hold: float) -> float:

@@ -63,6 +63,7 @@ class Steering:
     def send(self, now: float, wanted: Floats) -> tuple[float, float]:
         """Every goal leaves through here, so every goal is within the limits and on record."""
         pan, tilt = (reflex.limited(goal, now) for reflex, goal in zip(self._reflexes, wanted, strict=True))
+        tilt = tilt if self._body.has_tilt else 0.0
         for joint, goal in zip(self._body.joints, (pan, tilt), strict=True):
             joint.send(now, goal)
         return pan, tilt
