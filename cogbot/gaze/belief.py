@@ -37,6 +37,7 @@ class Belief:
     ) -> None:
         """`box` is in the first of `frames`, which run up to the newest."""
         self._size, self._head, self._members = size, head, members
+        self._standing_at: Floats | None
         self._start_forecasting()
         self._centres: deque[tuple[float, tuple[float, float]]] = deque(maxlen=600)  # frame time, pixel
         self.seen_at = frames[0].time  # the exposure in which it was last seen
@@ -142,7 +143,7 @@ class Belief:
     def _start_forecasting(self) -> None:
         self._forecaster = Forecaster(members=self._members)
         self._bearings: deque[tuple[float, ...]] = deque()  # exposure, pan, tilt
-        self._standing_at: Floats | None = None
+        self._standing_at = None
 
 
 def _image(frame: Frame) -> Image:

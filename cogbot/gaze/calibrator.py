@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cogbot.gaze.calibration import Calibration
-from cogbot.gaze.head import Body
+from cogbot.gaze.inputs import Inputs
 from cogbot.gaze.limits import Limits
 from cogbot.gaze.measurement import BLANK_VIEW, CalibrationError, Measurement
 from cogbot.gaze.wiggle import AMPLITUDE, Wiggle
@@ -21,11 +21,13 @@ _NEARLY_INSIDE = math.radians(3)
 class Calibrator:
     """Runs wiggles until one measures the head. Between attempts `fault` says why the last one failed."""
 
-    def __init__(self, body: Body, limits: Limits, image_size: tuple[int, int], saved: Calibration | None):
+    def __init__(
+        self, inputs: Inputs, limits: Limits, image_size: tuple[int, int], saved: Calibration | None
+    ):
         self.fault: str | None = None
         self.result: Measurement | None = None
         self.wiggle = Wiggle(image_size, saved)
-        self._body, self._image_size, self._saved = body, image_size, saved
+        self._inputs, self._image_size, self._saved = inputs, image_size, saved
         self._range = np.array([limits.pan, limits.tilt])
         self.home: Floats | None = None
         self._next_attempt: float | None = None
@@ -47,7 +49,7 @@ class Calibrator:
         if self.wiggle.start is None and not (now >= self._next_attempt and self._begin(now)):
             return None
         try:
-            self.result = self.wiggle.result(now, self._body)
+            self.result = self.wiggle.result(now, self._inputs)
         except CalibrationError as error:
             self.restart()
             self.fault, self._next_attempt = str(error), now + self._retry
@@ -62,8 +64,8 @@ class Calibrator:
             if now > self._next_attempt + _BLANK_PATIENCE:
                 self.fault = BLANK_VIEW
             return False
-        joints = self._body.joints
-        pose = self._body.measured_pose(now - 1.0)
+        joints = self._inputs.body.joints
+        pose = self._inputs.body.measured_pose(now - 1.0)
         measured = pose is not None
         if pose is None:
             pose = np.array([joint.goal if joint.sent else 0.0 for joint in joints])

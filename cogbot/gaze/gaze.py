@@ -203,7 +203,14 @@ class Gaze:
     @property
     def calibration(self) -> Calibration | None:
         """As measured at this start and refined since; None until then."""
-        return None if self._head is None else self._head.calibration
+        if self._head is None:
+            return None
+        lead, inputs = self._head.exposure_lead, self._inputs
+        return replace(
+            self._head.calibration,
+            camera_delay=lead + inputs.frame_wait,
+            stamp_offset=inputs.stamp_offset(lead),
+        )
 
     @property
     def sighting(self) -> Sighting | None:
@@ -243,19 +250,13 @@ class Gaze:
             self._lens = Lens.from_camera_info(self._camera_matrix, size)
         self._size, self._frames = size, RecentFrames()
         self._head = self._refiner = self._belief = self._finder = self.view = None
-        self._calibrator = Calibrator(self._body, self._limits, size, self._saved)
+        self._calibrator = Calibrator(self._inputs, self._limits, size, self._saved)
 
     def _calibrate(self, calibrator: Calibrator, now: float) -> tuple[float, float] | None:
-        camera = self._inputs.camera
-        if self._inputs.frame_arrival is not None:
-            calibrator.wiggle.note_wait(self._inputs.frame_arrival - camera.time)
         goal = calibrator.goal(now)
         sent = None if goal is None else self._steering.send(now, goal)
         if calibrator.result is not None and self._size is not None:
             calibration, lead = calibrator.result.calibration, calibrator.result.exposure_lead
-            if not camera.by_arrival and camera.offset is not None:
-                offset = lead + (self._inputs.timeline.shift or 0.0) - camera.offset
-                calibration = replace(calibration, stamp_offset=offset)
             lens = self._lens if self._lens is not None and self._lens.size == self._size else None
             self._calibrator, self._refiner = None, Refiner(self._size, now)
             self._steering.rest = calibrator.home
@@ -278,7 +279,7 @@ class Gaze:
             return
         pose = self._refiner.stalled_pose(self._head, belief.sighting.box)
         if pose is not None:
-            self._calibrator = Calibrator(self._body, self._limits, size, self._head.calibration)
+            self._calibrator = Calibrator(self._inputs, self._limits, size, self._head.calibration)
             self._calibrator.recover_from_stall(pose, self._inputs.timeline.now)
             self._head = self._refiner = self.view = None
             belief.rebase(None, frame)

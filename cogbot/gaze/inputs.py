@@ -1,6 +1,7 @@
 """The time and the freshness of everything that `Gaze` is given."""
 
 import math
+import statistics
 from collections import deque
 
 from cogbot.errors import InputError
@@ -20,8 +21,9 @@ class Inputs:
         self.timeline = Timeline()
         self.camera = StampClock()
         self.frame_interval = 1 / 30  # [s]
-        self.frame_arrival: float | None = None  # of the newest frame, once it is known
-        self._body = body
+        self._frame_waits: deque[float] = deque(maxlen=61)
+        self._arrival_known = True  # of the newest frame
+        self.body = body
         self._clocks = [StampClock(prompt=True) for _ in range(3)]
         self._frame_heard = -math.inf
         self._ticked = False  # whether the time has been given since the last frame
@@ -31,6 +33,17 @@ class Inputs:
     @property
     def dropped_readings(self) -> int:
         return sum(clock.dropped for clock in self._clocks)
+
+    @property
+    def frame_wait(self) -> float:
+        """[s], the usual span from a frame's time to its arrival."""
+        return statistics.median(self._frame_waits or [0.0])
+
+    def stamp_offset(self, exposure_lead: float) -> float | None:
+        """[s], a frame's stamp minus its exposure on the caller's clock; None if stamps are of no use."""
+        if self.camera.by_arrival or self.camera.offset is None or self.timeline.shift is None:
+            return None
+        return exposure_lead + self.timeline.shift - self.camera.offset
 
     def tick(self, now: float) -> bool:
         """True if the caller's clock has rewound."""
@@ -45,8 +58,8 @@ class Inputs:
                 clock.rewind(self.timeline.shift - before)
         while self._waiting:
             self._record(*self._waiting.popleft(), self.timeline.now)
-        if not self._ticked and self._frame_heard > -math.inf and self.frame_arrival is None:
-            self.frame_arrival = self._frame_heard = self.timeline.now
+        if not self._arrival_known:
+            self._frame_arrived(self.timeline.now)
         self._ticked = True
         return rewound
 
@@ -58,7 +71,9 @@ class Inputs:
         time = self.camera.place(stamp, estimate, self.timeline.shift)
         self._ticked = False
         if time is not None:
-            self.frame_arrival, self._frame_heard = placed, self.timeline.now if placed is None else placed
+            self._arrival_known, self._frame_heard = False, self.timeline.now
+            if placed is not None:
+                self._frame_arrived(placed)
             if time - previous < _LONGEST_SILENCE:
                 self.frame_interval += 0.1 * (time - previous - self.frame_interval)
         return time
@@ -79,7 +94,11 @@ class Inputs:
         return self.timeline.now - self._frame_heard > (_LONGEST_SILENCE if patient else limit)
 
     def encoders_stale(self) -> bool:
-        return self._body.measured_pose(self.timeline.now - _STALE - self._clocks[0].wait) is None
+        return self.body.measured_pose(self.timeline.now - _STALE - self._clocks[0].wait) is None
+
+    def _frame_arrived(self, arrived: float) -> None:
+        self._arrival_known, self._frame_heard = True, arrived
+        self._frame_waits.append(arrived - self.camera.time)
 
     def _placed(self, arrived: float | None) -> float | None:
         if arrived is None or not math.isfinite(arrived):
@@ -102,6 +121,6 @@ class Inputs:
         if time is None:
             return
         if channel == _BASE:
-            self._body.record_yaw(time, angle)
+            self.body.record_yaw(time, angle)
         else:
-            self._body.readings[channel].append(time, angle)
+            self.body.readings[channel].append(time, angle)

@@ -121,8 +121,6 @@ class Refiner:
                 head.body.yaw_lag = float(np.clip(head.body.yaw_lag - yaw_change, -0.5, 0.5))
             else:
                 head.exposure_lead += change
-                delay = head.calibration.camera_delay + change
-                head.calibration = replace(head.calibration, camera_delay=delay)
         return head
 
 

@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from cogbot.gaze.calibration import Calibration
-from cogbot.gaze.head import Body
+from cogbot.gaze.inputs import Inputs
 from cogbot.gaze.measurement import LONGEST_DELAY, Measurement, Recording, confirm, measure
 from cogbot.gaze.scenery import Scenery, is_textured
 from cogbot.geometry.arrays import Floats, Image
@@ -57,7 +57,6 @@ class Wiggle:
         self._scenery = Scenery(image_size, width=320, columns=14)
         self._times: list[float] = []
         self._flows: list[Floats] = []
-        self._waits: list[float] = []
 
     def frame(self, time: float, image: Image) -> None:
         if self._times and time - self._times[-1] < 0.012:
@@ -65,13 +64,9 @@ class Wiggle:
         flow = self._scenery.flow(image)
         self.textured = is_textured(flow)
         if self.start is None:
-            self._times, self._flows, self._waits = [], [], []
+            self._times, self._flows = [], []
         self._times.append(time)
         self._flows.append(flow)
-
-    def note_wait(self, wait: float) -> None:
-        """[s], from a frame's time to its arrival."""
-        self._waits.append(wait)
 
     def offset(self, now: float) -> Floats:
         """[rad], of the goal from home. The first call starts the wiggle."""
@@ -80,23 +75,23 @@ class Wiggle:
         progress = np.clip((now - self.start - _MOVES[..., 0]) / _MOVE, 0.0, 1.0)
         return AMPLITUDE * (_STEPS * (1 - np.cos(math.pi * progress)) / 2).sum(axis=1).round(12)
 
-    def result(self, now: float, body: Body) -> Measurement | None:
+    def result(self, now: float, inputs: Inputs) -> Measurement | None:
         """None until there is one. Raises CalibrationError."""
         if self.start is None:
             return None
         if self._saved is not None and now >= self.start + _CHECK:
             saved, self._saved = self._saved, None
-            return confirm(body, self._recording(self.start, now), saved)
-        return measure(body, self._recording(self.start, now)) if now >= self.start + _END else None
+            return confirm(inputs.body, self._recording(self.start, inputs), saved)
+        return measure(inputs.body, self._recording(self.start, inputs)) if now >= self.start + _END else None
 
-    def _recording(self, start: float, end: float) -> Recording:
+    def _recording(self, start: float, inputs: Inputs) -> Recording:
         return Recording(
             image_size=self._image_size,
             places=self._scenery.pixels - np.array(self._image_size) / 2,
             frame_times=np.array(self._times),
             flows=np.array(self._flows)[1:],
             scale=self._scenery.scale,
-            wait=float(np.median(self._waits or [0.0])),
+            wait=inputs.frame_wait,
             start=start + _SLACK_TAKEN_UP,
-            end=end,
+            end=inputs.timeline.now,
         )
