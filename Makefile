@@ -9,7 +9,7 @@ else
 EXTRAS := test,lint,ros
 endif
 
-.PHONY: setup test lint
+.PHONY: setup demo test lint reference
 
 setup: .venv/installed
 
@@ -18,6 +18,13 @@ setup: .venv/installed
 	touch .venv/COLCON_IGNORE
 	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]'
 	touch $@
+
+# On loopback, so that the demo stays on this computer.
+demo: setup
+	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(BIN)/cogbot run pursuit duration:=23 report:=runs/demo state_dir:=runs/state
+
+reference: setup
+	$(BIN)/python -m cogbot.settings.tables
 
 test: setup
 	$(BIN)/pytest

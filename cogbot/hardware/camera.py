@@ -35,7 +35,7 @@ class Camera:
         self._source = source
         self._failure: InputError | None = None
         self._newest: Capture | None = None
-        self._lock = threading.Lock()
+        self._lock, self._closed = threading.Lock(), threading.Event()
         live = source.isdecimal() or "://" in source or Path(source).is_char_device()
         self._images = self._live(self._open()) if live else _paced(Path(source).expanduser())
         self.first_image = next(self._images)
@@ -43,6 +43,10 @@ class Camera:
     def play(self, on_frame: Callable[[], object] = lambda: None) -> None:
         """Starts reading. `on_frame` is called on the reading thread whenever `take` has a frame."""
         threading.Thread(target=self._read, args=(on_frame,), daemon=True).start()
+
+    def close(self) -> None:
+        """Stops reading, and frees the device."""
+        self._closed.set()
 
     def take(self) -> Capture | None:
         """The newest frame, once."""
@@ -55,7 +59,7 @@ class Camera:
     def _read(self, on_frame: Callable[[], object]) -> None:
         image: Image | None = self.first_image
         try:
-            while image is not None:
+            while image is not None and not self._closed.is_set():
                 with self._lock:
                     self._newest = Capture(image, time.monotonic())
                 on_frame()
@@ -83,7 +87,7 @@ class Camera:
         if not found:
             advice = "its address" if "://" in self._source else "that it is free, and you are in group video"
             raise InputError(f"cannot read camera {self.name}; check {advice}")
-        while True:
+        while not self._closed.is_set():
             if found:
                 yield np.asarray(image, np.uint8)
             else:

@@ -28,6 +28,10 @@ class CameraNode(CogbotNode[CameraSettings]):
         self._arrival = self.create_guard_condition(self._publish)
         self._waiting = self.every(0.05, self._play_if_heard)
 
+    def stop(self) -> None:
+        if self.started:
+            self._camera.close()
+
     def problems(self) -> Iterator[Problem]:
         if self._frames.count and self._frames.silence > SILENT:
             yield ERROR, f"camera {self._camera.name} gives no frames; trying to open it again"

@@ -135,17 +135,23 @@ class BodySensors:
             self._gaze.base(to_seconds(message.header.stamp), self.poses.add(now, pose).yaw, now)
 
     def _on_camera_info(self, info: CameraInfo) -> None:
-        size = info.width, info.height
-        fields = bytes(info.k), bytes(info.d), size, info.distortion_model
-        if fields == self._lens_fields or not info.k[0]:  # zero means uncalibrated
+        fields = bytes(info.k), bytes(info.d), info.width, info.height, info.distortion_model
+        if fields == self._lens_fields:
             return
-        self._lens_fields = fields
+        self._lens_fields, self._lens_trouble = fields, None
         try:
-            if not all(size):
-                raise InputError("it gives no image size")
-            self._lens = Lens.from_camera_info(info.k, size, info.d, info.distortion_model or "plumb_bob")
+            self._lens = lens_of(info)
         except InputError as error:
-            self._lens_trouble = str(error)
-        else:
-            self._lens_trouble = None
+            self._lens, self._lens_trouble = None, str(error)
+        if self._lens is not None:
             self._gaze.camera(self._lens)
+
+
+def lens_of(info: CameraInfo) -> Lens | None:
+    """None for a camera that says that it is not calibrated."""
+    if not info.k[0]:
+        return None
+    if not (info.width and info.height):
+        raise InputError("it gives no image size")
+    size = info.width, info.height
+    return Lens.from_camera_info(info.k, size, info.d, info.distortion_model or "plumb_bob")

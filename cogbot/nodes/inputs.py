@@ -41,11 +41,11 @@ def listen(
     qos = QoSProfile(depth=depth, reliability=reliability)
 
     def timed(message: Any, info: Any) -> None:
-        node.received_at = info["received_timestamp"] / 1e9
+        node.message_info = info
         callback(message)
 
     def untimed(message: Any) -> None:  # Humble
-        node.received_at = 0.0
+        node.message_info = {}
         callback(message)
 
     handler: Any = timed if RCLPY_VERSION >= 4 else untimed
@@ -79,8 +79,8 @@ class Mailbox:
                 taken = self._subscription.handle.take_message(self._subscription.msg_type, False)
                 if taken is None:
                     return
-                self._node.received_at = taken[1]["received_timestamp"] / 1e9
-                self._callback(taken[0])
+                message, self._node.message_info = taken
+                self._callback(message)
 
 
 class Listener:

@@ -51,7 +51,7 @@ class CogbotNode(Node, Generic[AnySettings]):
         self.on_sim_time = bool(self.get_parameter("use_sim_time").value)
         self.chores: list[Callable[[], None]] = []  # done ten times a second
         self.started = False
-        self.received_at = 0.0  # [s] on the system's clock, where the middleware tells it
+        self.message_info: dict[str, Any] = {}  # of the message being handled, where the middleware tells it
         self.interrupted = False  # by Ctrl-C or another node's failure, before the run's own end
         self.status: int | None = None  # of the process, once the node is to stop
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
@@ -92,9 +92,8 @@ class CogbotNode(Node, Generic[AnySettings]):
 
     def arrival(self) -> float:
         """When the message now being handled reached this process, as `now` counts."""
-        if self.received_at and not self.on_sim_time:
-            return min(self.received_at, self.now())
-        return self.now()
+        received = 0 if self.on_sim_time else self.message_info.get("received_timestamp")
+        return min(received / 1e9, self.now()) if received else self.now()
 
     def every(self, period: float, callback: Callable[[], None]) -> Any:
         """A timer on the steady clock, which runs on when simulated time pauses."""

@@ -65,9 +65,7 @@ def plan(name: str, given: Mapping[str, str]) -> list[Process]:
     if (arguments.robot == "sim") != simulated:
         raise InputError(f"give robot:={arguments.robot} as an argument; a file cannot choose the robot")
 
-    values: dict[str, Value] = {"robot": arguments.robot, **graph.defaults}
-    if graph.drives:
-        values["assumed_range"] = 0.0  # a base must not drive at a guess
+    values: dict[str, Value] = {"robot": arguments.robot, **graph.all_defaults}
     if simulated:
         values |= {"drive": True, "scene": "" if arguments.camera else graph.scene}
         values |= graph.simulated_defaults

@@ -19,6 +19,7 @@ from cogbot.nodes.plan import Process
 
 STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _GRACE = 1.8  # [s] from an interrupt to SIGKILL
+_REPORT_GRACE = 20.0  # [s] more for the report, which moves nothing and would be lost on a busy computer
 _PR_SET_PDEATHSIG = 1
 
 
@@ -40,7 +41,7 @@ def run_graph(processes: Sequence[Process]) -> int:
     # Children inherit the mask, so an early Ctrl-C waits for their handlers and prints no traceback.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, watched)
     running = {process.node: _start(process) for process in processes}
-    status, deadline, ending = 0, None, False
+    status, deadline, ending, spared = 0, None, False, False
     while running:
         heard: signal.struct_siginfo | None
         if deadline is None:
@@ -48,7 +49,7 @@ def run_graph(processes: Sequence[Process]) -> int:
         else:
             heard = signal.sigtimedwait(watched, max(0.0, deadline - time.monotonic()))
         for node, child in list(running.items()):
-            if heard is None:
+            if heard is None and (node != "report" or spared):
                 child.kill()
                 child.wait()
             if child.poll() is not None:
@@ -56,6 +57,8 @@ def run_graph(processes: Sequence[Process]) -> int:
                 if child.returncode < 0:
                     print(f"cogbot: the {node} node was ended by signal {-child.returncode}", file=sys.stderr)
                 status = status or (child.returncode if child.returncode >= 0 else 1)
+        if heard is None:
+            deadline, spared = time.monotonic() + _REPORT_GRACE, True
         interrupted = heard is not None and heard.si_signo != signal.SIGCHLD
         if deadline is None and (interrupted or status):
             deadline = time.monotonic() + _GRACE

@@ -33,7 +33,7 @@ from cogbot.sim import scenes
 from cogbot.sim.base import BaseSpec, Odometry
 from cogbot.sim.camera import Frame
 from cogbot.sim.record import Record
-from cogbot.sim.robot import Joints, Robot
+from cogbot.sim.robot import Joints, Message, Robot
 from cogbot.sim.screen import Footage, Screen
 from cogbot.sim.sonar import Echo, SonarSpec
 from cogbot.sim.spec import HEADS
@@ -69,19 +69,19 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
     def prepare(self) -> None:
         self._scene, self._base = self.build_scene()
         width = self.settings.image_width
-        self._head = HEADS[self.settings.sim_head].but(size=(width, width * 3 // 4))
+        self.head = HEADS[self.settings.sim_head].but(size=(width, width * 3 // 4))
         self._box = target_box(self.settings.target) if self.settings.scene else None
         if self._box is not None and not isinstance(self._scene, Footage):
-            Box.checked(self._box, self._head.camera.size)
+            Box.checked(self._box, self.head.camera.size)
 
     def start(self) -> None:
         settings = self.settings
         now = _FIRST_CLOCK if self.on_sim_time else self.now()
         sonar = SonarSpec() if self._base and settings.sonar else None
-        self.robot = Robot(self._scene, self._head, self._base, sonar, seed=settings.seed, now=now)
+        self.robot = Robot(self._scene, self.head, self._base, sonar, seed=settings.seed, now=now)
         self.robot.record = Record() if settings.report else None
         self.scene_started = self._camera_playing = False
-        self._frame: Frame | None = None
+        self.frame: Frame | None = None
         self._info = _camera_info(self.robot)
         self._images = self.create_publisher(Image, topics.IMAGE, 1)
         self._infos = self.create_publisher(CameraInfo, topics.CAMERA_INFO, 1)
@@ -97,7 +97,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         if self.on_sim_time:
             self._clock_messages = self.create_publisher(Clock, "/clock", 1)
         self.create_subscription(String, topics.MODE, self._on_mode, LATCHED)
-        self._timer = self.every(_SHORTEST_SLEEP, self._step)
+        self._timer = self.every(_SHORTEST_SLEEP, self.step)
 
     def stop(self) -> None:
         if self.started and self.robot.record is not None:
@@ -106,7 +106,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
     def _time_of_message(self) -> float:
         return self.robot.now if self.on_sim_time else self.arrival()
 
-    def _step(self) -> None:
+    def step(self) -> None:
         began, robot = time.monotonic(), self.robot
         self._goals.empty()
         self._show_camera()
@@ -114,21 +114,22 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         if self.on_sim_time:
             self._clock_messages.publish(Clock(clock=to_header(now, "").stamp))
         for message in robot.advance(now):
-            if isinstance(message, Frame):
-                self._send_frame(message)
-            elif isinstance(message, Joints):
-                self._send_joints(message)
-            elif isinstance(message, Odometry):
-                self._send_odometry(message)
-            elif isinstance(message, Echo):
-                self._echoes.publish(
-                    to_stamped_point(message.stamp, self.settings.odom_frame, message.position)
-                )
+            self.send(message)
         if robot.scene_time >= robot.scene.duration and self.scene_started:
             self.finish()
         sleep = robot.next_event - now - (time.monotonic() - began)
         self._timer.timer_period_ns = round(1e9 * max(sleep, _SHORTEST_SLEEP))
         self._timer.reset()
+
+    def send(self, message: Message) -> None:
+        if isinstance(message, Frame):
+            self.send_frame(message)
+        elif isinstance(message, Joints):
+            self.send_joints(message)
+        elif isinstance(message, Odometry):
+            self.send_odometry(message)
+        elif isinstance(message, Echo):
+            self._echoes.publish(to_stamped_point(message.stamp, self.settings.odom_frame, message.position))
 
     def _show_camera(self) -> None:
         if self._camera is None or not isinstance(self._scene, Screen):
@@ -142,13 +143,15 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
             self.finish()
 
     def _on_mode(self, message: String) -> None:
-        if self.scene_started or self._frame is None or message.data in ("calibrating", "halted"):
-            return
-        if self._box is not None:
+        if not self.scene_started and message.data not in ("calibrating", "halted"):
+            self.start_scene()
+
+    def start_scene(self) -> None:
+        if self._box is not None and self.frame is not None:
             # This stands in for the user: a box in a file's pixels is somewhere else in the camera's.
-            box = self.robot.box_in(self._frame) if isinstance(self._scene, Footage) else Box(*self._box)
+            box = self.robot.box_in(self.frame) if isinstance(self._scene, Footage) else Box(*self._box)
             if box is not None:
-                self._selections.publish(to_region(box, self._head.camera.size))
+                self._selections.publish(to_region(box, self.head.camera.size))
         self.robot.start()
         self.scene_started = True
 
@@ -163,20 +166,20 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
     def _on_velocity(self, message: Twist) -> None:
         self.robot.drive(self._time_of_message(), message.linear.x, message.angular.z)
 
-    def _send_frame(self, frame: Frame) -> None:
-        self._frame = frame
+    def send_frame(self, frame: Frame) -> None:
+        self.frame = frame
         self._info.header = to_header(frame.stamp, self.settings.camera_frame)
         self._images.publish(images.to_message(frame.image, self._info.header))
         self._infos.publish(self._info)
 
-    def _send_joints(self, joints: Joints) -> None:
+    def send_joints(self, joints: Joints) -> None:
         names, position = (
             [self.settings.pan_joint, self.settings.tilt_joint],
             list(map(float, joints.position)),
         )
         self._joints.publish(JointState(header=to_header(joints.stamp, ""), name=names, position=position))
 
-    def _send_odometry(self, odometry: Odometry) -> None:
+    def send_odometry(self, odometry: Odometry) -> None:
         header = to_header(odometry.stamp, self.settings.odom_frame)
         message = OdometryMessage(header=header, child_frame_id=self.settings.base_frame)
         pose, twist = message.pose.pose, message.twist.twist

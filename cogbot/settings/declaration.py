@@ -67,7 +67,7 @@ class Settings:
 
     @classmethod
     def wanted(cls, values: Mapping[str, Value]) -> bool:
-        """Whether a run needs this node. `values` holds the robot, and whatever else is not at its default."""
+        """Whether a run needs this node. `values` holds the robot, and all that is not at its default."""
         return True
 
     @classmethod

@@ -12,6 +12,7 @@ from cogbot.settings.arguments import Arguments
 from cogbot.settings.declaration import Setting, Value
 
 _WRITTEN_BY = "Written by `make reference` from the declarations in cogbot/settings."
+_NOT_FOR_FILES = ("awaited_nodes", "calibrate_only")
 _INTRODUCTION = f"""\
 # Arguments, parameters and topics
 
@@ -73,7 +74,7 @@ def reference() -> str:
         (
             f"`{name}`",
             str(importlib.import_module(f"{graphs.__name__}.{name}").__doc__),
-            _assignments(graph.defaults),
+            _assignments(graph.all_defaults),
             _assignments({"scene": graph.scene, **graph.simulated_defaults}),
         )
         for name, graph in every.items()
@@ -113,10 +114,10 @@ def parameter_file(name: str) -> str:
         "  ros__parameters:",
     ]
     for key, one in graph.settings.items():
-        if key not in Arguments.declared():
+        if key not in Arguments.declared() and key not in _NOT_FOR_FILES:
             meaning = f"{one.meaning} [{one.unit}]" if one.unit else one.meaning
             lines += ["", *(f"    ## {line}" for line in textwrap.wrap(meaning, 100))]
-            lines.append(f"    # {key}: {json.dumps(graph.defaults.get(key, one.default))}")
+            lines.append(f"    # {key}: {json.dumps(graph.all_defaults.get(key, one.default))}")
     return "\n".join(lines) + "\n"
 
 

@@ -36,6 +36,11 @@ class Graph:
         return any(issubclass(controller, DriverSettings) for controller in self.controllers)
 
     @property
+    def all_defaults(self) -> dict[str, Value]:
+        """A base must not drive at a guessed range."""
+        return {**({"assumed_range": 0.0} if self.drives else {}), **self.defaults}
+
+    @property
     def nodes(self) -> tuple[type[Settings], ...]:
         """Every node that the graph may start."""
         deadman = (DeadmanSettings,) if self.drives else ()

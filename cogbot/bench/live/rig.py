@@ -1,0 +1,125 @@
+"""A robot for `robot:=external` to drive, whose sensors can be cut and whose truth is at hand."""
+
+import contextlib
+import math
+import time
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import rclpy
+from rclpy.executors import SingleThreadedExecutor
+from rclpy.qos import ReliabilityPolicy
+from sensor_msgs.msg import RegionOfInterest
+from std_msgs.msg import String
+
+from cogbot.nodes.inputs import listen
+from cogbot.nodes.messages import to_region
+from cogbot.nodes.node import LATCHED, start_ros
+from cogbot.nodes.plan import Process
+from cogbot.nodes.simulator import SimulatorNode
+from cogbot.settings import topics
+from cogbot.settings.declaration import Value
+from cogbot.settings.nodes import SimulatorSettings
+from cogbot.sim.camera import Frame
+from cogbot.sim.record import Record
+from cogbot.sim.robot import Message
+from cogbot.sim.spec import HeadSpec
+
+_PATIENCE = 120.0  # [s]; a first run compiles, perhaps on a busy computer
+_TURN = 0.5  # [s] that simulated time waits for pursuit to take a frame
+
+
+class Rig(SimulatorNode[SimulatorSettings]):
+    """The simulator's node, spun by its caller. On simulated time it keeps in step with pursuit."""
+
+    def __init__(self, head: HeadSpec | None) -> None:
+        super().__init__()
+        self.cut: set[type] = set()  # kinds of sensor message to hold back
+        self.selects = False  # whether to choose the target by its true box, as the lockstep benchmark does
+        self.frames_sent: dict[float, float] = {}  # by stamp, when `publish` was called
+        self.modes: list[str] = []
+        self._awaited_until = self._glanced_at = -math.inf
+        self._executor = SingleThreadedExecutor()
+        self._executor.add_node(self)
+        self.prepare()
+        self.head = head or self.head
+        self.start()
+        self.record = self.robot.record = Record()
+        self.selections = self.create_publisher(RegionOfInterest, topics.SELECT, 1)
+        self.create_subscription(String, topics.MODE, lambda mode: self.modes.append(mode.data), LATCHED)
+        if self.on_sim_time:
+            listen(self, String, topics.GLANCE, self._on_glance)
+
+    @property
+    def mode(self) -> str | None:
+        return self.modes[-1] if self.modes else None
+
+    def watch(self, kind: type, topic: str) -> list[tuple[float, Any]]:
+        """A list that grows by (arrival, message)."""
+        heard: list[tuple[float, Any]] = []
+        listen(
+            self,
+            kind,
+            topic,
+            lambda one: heard.append((self.arrival(), one)),
+            100,
+            ReliabilityPolicy.RELIABLE,
+        )
+        return heard
+
+    def until(self, condition: Callable[[], object], patience: float = _PATIENCE) -> bool:
+        """Spins until `condition` holds. False if it did not in time."""
+        deadline = time.monotonic() + patience
+        while not condition():
+            if time.monotonic() > deadline:
+                return False
+            self._executor.spin_once(timeout_sec=0.05)
+        return True
+
+    def run_for(self, seconds: float) -> None:
+        """By the robot's clock."""
+        end = self.robot.now + seconds
+        self.until(lambda: self.robot.now >= end, math.inf)
+
+    def select_target(self) -> None:
+        box = self.robot.box_in(self.frame) if self.frame else None
+        if box is not None:
+            self.selections.publish(to_region(box, self.head.camera.size))
+
+    def start_scene(self) -> None:
+        if self.selects:
+            self.select_target()
+        super().start_scene()
+
+    def step(self) -> None:
+        if time.monotonic() > self._awaited_until:
+            super().step()
+
+    def send(self, message: Message) -> None:
+        if type(message) in self.cut:
+            return
+        if isinstance(message, Frame):
+            self.frames_sent[round(message.stamp, 5)] = self.now()
+            if time.monotonic() - self._glanced_at < 4 * _TURN:
+                self._awaited_until = time.monotonic() + _TURN
+        super().send(message)
+
+    def _on_glance(self, _: String) -> None:
+        self._awaited_until, self._glanced_at = -math.inf, time.monotonic()
+
+
+@contextlib.contextmanager
+def rig(head: HeadSpec | None = None, namespace: str = "", **parameters: Value) -> Iterator[Rig]:
+    """Use it within `private_domain`."""
+    start_ros(
+        [
+            "--ros-args",
+            *Process("simulator", namespace, {"scene": "pendulum", **parameters}, {}).ros_arguments,
+        ]
+    )
+    try:
+        node = Rig(head)
+        yield node
+        node.destroy_node()
+    finally:
+        rclpy.try_shutdown()
