@@ -27,6 +27,7 @@ class BaseDriver:
     def __init__(self, node: CogbotNode[Any], settings: DriverSettings) -> None:
         self.poses = PoseHistory()  # by arrival on the node's clock, since the base's own may differ
         self.speed = self.turn_rate = 0.0  # [m/s] and [rad/s], as measured
+        self.measured_at = 0.0  # [s], when that odometry arrived
         self.pursuit_mode = "calibrating"
         self._node, self._settings = node, settings
         self._odometry, self._frames, self._decisions, self._deadman = Pulse(), Pulse(), Pulse(), Pulse()
@@ -92,7 +93,8 @@ class BaseDriver:
             return
         self._odometry_stamp = stamp
         self._odometry.beat()
-        self.poses.add(self._node.arrival(), pose)
+        self.measured_at = self._node.arrival()
+        self.poses.add(self.measured_at, pose)
         self.speed, self.turn_rate = twist.linear.x, twist.angular.z
 
     def _on_mode(self, message: String) -> None:
