@@ -39,7 +39,7 @@ class DeadmanNode(CogbotNode[DeadmanSettings]):
     def problems(self) -> Iterator[Problem]:
         if self._wheels is None:
             yield WARN, "the base stays still without drive:=true"
-        elif not self._wheels.connected:
+        elif self._requests.count and not self._wheels.connected:
             yield ERROR, f"no base listens to {self.resolve_topic_name(topics.CMD_VEL)}"
         if not self._enabled:
             yield WARN, f"the base is stopped until {self.resolve_service_name(topics.DRIVE_ENABLE)} is true"

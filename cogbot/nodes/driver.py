@@ -11,10 +11,13 @@ from std_msgs.msg import Bool, String
 from cogbot.geometry.poses import Pose, PoseHistory
 from cogbot.nodes.inputs import listen
 from cogbot.nodes.messages import to_pose, to_seconds
-from cogbot.nodes.node import ERROR, LATCHED, WARN, CogbotNode, Problem, Pulse
+from cogbot.nodes.node import ERROR, LATCHED, CogbotNode, Problem, Pulse
 from cogbot.nodes.velocity import TICK, Wheels, to_twist
 from cogbot.settings import topics
 from cogbot.settings.nodes import DriverSettings
+
+_CALIBRATING = "the head is being measured"
+_FIRST_FRAME = 1.0  # [s] after pursuit has loaded, within which a camera would have been heard
 
 
 class BaseDriver:
@@ -31,6 +34,8 @@ class BaseDriver:
         self.pursuit_mode = "calibrating"
         self._node, self._settings = node, settings
         self._odometry, self._frames, self._decisions, self._deadman = Pulse(), Pulse(), Pulse(), Pulse()
+        self._pursuit_loading = Pulse()
+        self._pursuit_loading.beat()
         self._odometry_stamp = 0.0
         self._asking = self._deadman_moving = False
         self._wheels = Wheels(node, settings) if settings.drive else None  # only ever to stop them
@@ -55,8 +60,9 @@ class BaseDriver:
         for topic, pulse in inputs.items():
             if pulse.silence > self._settings.stale_after:
                 return f"{self._node.resolve_topic_name(topic)} is silent"
-        if self._frames.count and self.pursuit_mode == "calibrating":
-            return "the head is being measured"
+        cameraless = not self._frames.count and self._pursuit_loading.silence > _FIRST_FRAME
+        if self.pursuit_mode == "calibrating" and not cameraless:
+            return _CALIBRATING
         return None
 
     def send(self, speed: float, turn_rate: float) -> bool:
@@ -75,8 +81,8 @@ class BaseDriver:
             self._wheels.stop_for_good()
 
     def problems(self) -> Iterator[Problem]:
-        if self._settings.drive and (hindrance := self.hindrance):
-            yield ERROR if hindrance.endswith("silent") else WARN, f"the base is stopped: {hindrance}"
+        if self._settings.drive and (hindrance := self.hindrance) and hindrance != _CALIBRATING:
+            yield ERROR, f"the base is stopped: {hindrance}"
 
     def readings(self) -> dict[str, object]:
         return {"odometry [Hz]": self._odometry.rate(), "decisions [Hz]": self._decisions.rate()}
@@ -105,6 +111,8 @@ class BaseDriver:
         self._deadman_moving = message.data
 
     def _tick(self) -> None:
+        if not self._frames.count and not self._node.get_publishers_info_by_topic(topics.GLANCE):
+            self._pursuit_loading.beat()
         if self._asking and (self.hindrance or self._decisions.silence > self._settings.stale_after):
             self._ask(0.0, 0.0)
         if self._wheels is None:

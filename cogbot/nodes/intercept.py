@@ -33,7 +33,10 @@ class InterceptNode(CogbotNode[InterceptSettings]):
     def start(self) -> None:
         settings = self.settings
         limits = BaseLimits(
-            settings.max_speed, settings.max_acceleration, settings.max_turn_rate, settings.max_turn_acceleration
+            settings.max_speed,
+            settings.max_acceleration,
+            settings.max_turn_rate,
+            settings.max_turn_acceleration,
         )
         # A sensor that falls silent gets a moment more than odometry, in which the camera takes over.
         timeout = settings.stale_after + 0.1
@@ -58,8 +61,14 @@ class InterceptNode(CogbotNode[InterceptSettings]):
 
     def problems(self) -> Iterator[Problem]:
         yield from self._base.problems()
-        if min(self._sensor.silence, self._camera.silence) > SILENT and self._base.pursuit_mode != "calibrating":
-            yield WARN, f"no target on {' or '.join(map(self.resolve_topic_name, (topics.POSITION, topics.SEEN)))}"
+        if (
+            min(self._sensor.silence, self._camera.silence) > SILENT
+            and self._base.pursuit_mode != "calibrating"
+        ):
+            yield (
+                WARN,
+                f"no target on {' or '.join(map(self.resolve_topic_name, (topics.POSITION, topics.SEEN)))}",
+            )
         if self._clock_lead:
             yield WARN, "the target's stamps are not on this clock, so its sensor's delay is taken as zero"
 
@@ -82,7 +91,10 @@ class InterceptNode(CogbotNode[InterceptSettings]):
 
     def _observe(self, topic: str, message: PointStamped) -> bool:
         settings, point, arrival = self.settings, message.point, self.arrival()
-        frame, position = message.header.frame_id or settings.odom_frame, np.array([point.x, point.y, point.z])
+        frame, position = (
+            message.header.frame_id or settings.odom_frame,
+            np.array([point.x, point.y, point.z]),
+        )
         if frame not in (settings.odom_frame, settings.base_frame):
             wanted = f"{settings.odom_frame} or {settings.base_frame}"
             self.complain(f"{self.resolve_topic_name(topic)} is in frame {frame!r}; publish it in {wanted}")
@@ -94,7 +106,10 @@ class InterceptNode(CogbotNode[InterceptSettings]):
         if not earliest < arrival - stamp - self._clock_lead < latest:
             self._clock_lead = 0.0 if earliest < arrival - stamp < latest else arrival - stamp
         if frame == settings.base_frame and self._base.pose is not None:
-            frame, position = settings.odom_frame, self._base.poses.at(stamp + self._clock_lead).to_odom(position)
+            frame, position = (
+                settings.odom_frame,
+                self._base.poses.at(stamp + self._clock_lead).to_odom(position),
+            )
         self._interceptor.observe(stamp, position)
         self._frame, self._forecast_due = frame, True
         return True
@@ -112,7 +127,9 @@ class InterceptNode(CogbotNode[InterceptSettings]):
             self._meetings.publish(to_stamped_point(meeting.stamp, self._frame, meeting.position))
         if (last := interceptor.forecaster.stamp) is not None and self._forecasts.get_subscription_count():
             path = Path(header=to_header(last, self._frame))
-            for horizon, position in zip(self._horizons, interceptor.forecaster.path(self._horizons), strict=True):
+            for horizon, position in zip(
+                self._horizons, interceptor.forecaster.path(self._horizons), strict=True
+            ):
                 pose = PoseStamped(header=to_header(last + horizon, self._frame))
                 pose.pose.position = to_point(position)
                 path.poses.append(pose)

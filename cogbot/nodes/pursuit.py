@@ -51,7 +51,6 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._found_head = self._headless = self._calibrated = False
         self._frame_times: deque[float] = deque(maxlen=60)  # [s] from a frame's arrival to its goal
         self._goals, self._choice, self._news = HeadGoals(self), TargetChoice(self), TargetNews(self)
-        self._glances = self.create_publisher(String, topics.GLANCE, 1)
         self.create_service(SetBool, topics.PURSUIT_ENABLE, self._on_enable)
 
     def prepare(self) -> None:
@@ -67,6 +66,9 @@ class PursuitNode(CogbotNode[PursuitSettings]):
 
     def start(self) -> None:
         self._began = time.monotonic()
+        self._glances = self.create_publisher(
+            String, topics.GLANCE, 1
+        )  # shows the others that we have loaded
         self._body = BodySensors(self, self._gaze)
         self._frames = Frames(self, self._on_frame)
         Listener(self, Vector3Stamped, topics.LOOK, self._on_look)

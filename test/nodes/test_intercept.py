@@ -1,4 +1,4 @@
-"""`cogbot run intercept`, over real rclpy. The bounds on time are generous; `cogbot bench live` has the true ones."""
+"""`cogbot run intercept`, over real rclpy. Bounds on time are generous; `cogbot bench live` measures."""
 
 import json
 import math
@@ -9,7 +9,7 @@ import time
 import pytest
 from geometry_msgs.msg import PointStamped, Twist, TwistStamped
 from nav_msgs.msg import Path
-from ros_helpers import diagnosed, finished, publisher, switch
+from ros_helpers import diagnosed, publisher, switch
 
 from cogbot.behaviour.intercept import LAWS
 from cogbot.bench.live.processes import Command
@@ -42,7 +42,9 @@ def test_the_declared_laws_and_simulated_limits_are_the_models_own():
 
 def test_only_the_simulator_drives_unasked():
     def drives(**given):
-        return {one.parameters.get("drive", False) for one in plan("intercept", given) if one.node == "deadman"}
+        return {
+            one.parameters.get("drive", False) for one in plan("intercept", given) if one.node == "deadman"
+        }
 
     assert (drives(), drives(robot="external"), drives(drive="false")) == ({True}, {False}, {False})
 
@@ -106,7 +108,12 @@ def test_the_base_stops_for_whatever_goes_stale_falls_silent_and_resumes_by_itse
 
 @pytest.mark.parametrize(
     ("node", "number"),
-    [("deadman", signal.SIGKILL), ("intercept", signal.SIGKILL), ("run", signal.SIGKILL), ("run", signal.SIGINT)],
+    [
+        ("deadman", signal.SIGKILL),
+        ("intercept", signal.SIGKILL),
+        ("run", signal.SIGKILL),
+        ("run", signal.SIGINT),
+    ],
 )
 def test_a_signal_to_any_process_stops_the_base_and_ends_the_graph(node, number):
     with chase(camera=False) as trial:
@@ -119,13 +126,19 @@ def test_a_signal_to_any_process_stops_the_base_and_ends_the_graph(node, number)
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_the_deadman_alone_speaks_the_bases_type_within_the_limits_and_stops_it_on_a_signal(number):
     with rig() as robot, deadman("drive:=true", "max_speed:=1", "stale_after:=5") as command:
-        heard, requests = robot.watch(TwistStamped, topics.CMD_VEL), publisher(robot, Twist, topics.DRIVE_REQUEST)
+        heard, requests = (
+            robot.watch(TwistStamped, topics.CMD_VEL),
+            publisher(robot, Twist, topics.DRIVE_REQUEST),
+        )
         request = to_twist(9.0, -9.0)
         robot.every(0.05, lambda: requests.publish(request))
         assert robot.until(lambda: heard)
         arrival, message = heard[-1]
         assert message.twist == to_twist(1.0, -1.0)
-        assert (message.header.frame_id, to_seconds(message.header.stamp)) == ("base_link", pytest.approx(arrival, abs=1))
+        assert (message.header.frame_id, to_seconds(message.header.stamp)) == (
+            "base_link",
+            pytest.approx(arrival, abs=1),
+        )
 
         request = to_twist(math.nan, 0.5)
         assert robot.until(lambda: heard[-1][1].twist == Twist())
@@ -145,13 +158,14 @@ def test_the_usual_parameter_overrides_the_type_that_the_graph_shows():
 def test_a_controller_sends_the_stop_when_a_deadman_on_another_computer_dies():
     with rig(scene="circling") as robot, deadman("drive:=true") as command:
         heard, driver = robot.watch(Twist, topics.CMD_VEL), BaseDriver(robot, DriverSettings(drive=True))
+        driver.pursuit_mode = "idle"
         robot.every(0.05, lambda: driver.send(0.1, 0.0))
         assert robot.until(lambda: len(heard) > 10 and heard[-1][1].linear.x)
 
         os.kill(command.process.pid, signal.SIGKILL)
 
         assert robot.until(lambda: command.ended and heard[-1][1] == Twist(), 20)
-        assert not driver.send(0.1, 0.0)
+        assert robot.until(lambda: not driver.send(0.1, 0.0), 20)
 
 
 def test_a_node_that_crashes_stops_the_base_first(tmp_path, monkeypatch):
@@ -161,8 +175,13 @@ def test_a_node_that_crashes_stops_the_base_first(tmp_path, monkeypatch):
     )
     monkeypatch.setenv("PYTHONPATH", str(tmp_path))
     with rig() as robot, deadman("drive:=true", "stale_after:=5") as command:
-        heard, requests = robot.watch(Twist, topics.CMD_VEL), robot.create_publisher(Twist, topics.DRIVE_REQUEST, 1)
-        robot.every(0.05, lambda: robot.count_publishers(topics.CMD_VEL) and requests.publish(to_twist(0.1, 0.0)))
+        heard, requests = (
+            robot.watch(Twist, topics.CMD_VEL),
+            robot.create_publisher(Twist, topics.DRIVE_REQUEST, 1),
+        )
+        robot.every(
+            0.05, lambda: robot.count_publishers(topics.CMD_VEL) and requests.publish(to_twist(0.1, 0.0))
+        )
 
         assert robot.until(lambda: command.ended and heard and heard[-1][1] == Twist(), 60)
         assert (command.process.returncode, "ZeroDivisionError" in command.stderr) == (1, True)

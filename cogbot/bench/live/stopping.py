@@ -69,7 +69,9 @@ class Chase:
         elif what == "target":
             delay = self.time_to_stop(lambda: setattr(self, "lured", False))
         else:
-            delay = self.time_to_stop(lambda: self.robot.cut.add({"odometry": Odometry, "frames": Frame}[what]))
+            delay = self.time_to_stop(
+                lambda: self.robot.cut.add({"odometry": Odometry, "frames": Frame}[what])
+            )
         self.lured, self.robot.cut = True, set()
         return delay
 
@@ -90,6 +92,9 @@ def _is_zero(twist: Any) -> bool:
 @contextlib.contextmanager
 def chase(*words: str, camera: bool = True) -> Iterator[Chase]:
     """Use it within `private_domain`."""
-    with rig(scene="circling") as robot, Command("run", "intercept", "robot:=external", "drive:=true", *words) as command:
+    with (
+        rig(scene="circling") as robot,
+        Command("run", "intercept", "robot:=external", "drive:=true", *words) as command,
+    ):
         robot.cut = set() if camera else {Frame}
         yield Chase(robot, command)
