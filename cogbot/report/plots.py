@@ -19,7 +19,7 @@ from cogbot.sim.record import Record
 _BLUE, _INK, _PALE = "#0b74de", "#1d2430", "#c5cad3"
 _PEERS = ("#b0569c", "#e08a00")
 _MOST_POINTS = 4000  # on a line
-_LONGEST_LINK = 0.5  # [s]; a line breaks at a longer gap
+_LONGEST_LINK = 0.25  # [s]; a line breaks at a longer gap
 _WHOLE_RUN = (0.0, math.inf)
 
 
