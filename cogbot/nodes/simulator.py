@@ -79,7 +79,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         now = _FIRST_CLOCK if self.on_sim_time else self.now()
         sonar = SonarSpec() if self._base and settings.sonar else None
         self.robot = Robot(self._scene, self.head, self._base, sonar, seed=settings.seed, now=now)
-        self.robot.record = Record() if settings.report else None
+        self.record = Record()  # the truth, from the scene's start, if there is to be a report
         self.scene_started = self._camera_playing = False
         self.frame: Frame | None = None
         self._info = _camera_info(self.robot)
@@ -100,8 +100,8 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         self._timer = self.every(_SHORTEST_SLEEP, self.step)
 
     def stop(self) -> None:
-        if self.started and self.robot.record is not None:
-            TruthFile(self.settings.report).write(self.robot.record)
+        if self.started and self.settings.report:
+            TruthFile(self.settings.report).write(self.record)
 
     def _time_of_message(self) -> float:
         return self.robot.now if self.on_sim_time else self.arrival()
@@ -152,6 +152,8 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
             box = self.robot.box_in(self.frame) if isinstance(self._scene, Footage) else Box(*self._box)
             if box is not None:
                 self._selections.publish(to_region(box, self.head.camera.size))
+        if self.settings.report:
+            self.robot.record = self.record
         self.robot.start()
         self.scene_started = True
 

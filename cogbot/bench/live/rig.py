@@ -21,7 +21,6 @@ from cogbot.settings import topics
 from cogbot.settings.declaration import Value
 from cogbot.settings.nodes import SimulatorSettings
 from cogbot.sim.camera import Frame
-from cogbot.sim.record import Record
 from cogbot.sim.robot import Message
 from cogbot.sim.spec import HeadSpec
 
@@ -44,7 +43,7 @@ class Rig(SimulatorNode[SimulatorSettings]):
         self.prepare()
         self.head = head or self.head
         self.start()
-        self.record = self.robot.record = Record()
+        self.robot.record = self.record
         self.selections = self.create_publisher(RegionOfInterest, topics.SELECT, 1)
         self.create_subscription(String, topics.MODE, lambda mode: self.modes.append(mode.data), LATCHED)
         if self.on_sim_time:

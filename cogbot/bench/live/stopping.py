@@ -28,6 +28,7 @@ class Chase:
     def __init__(self, robot: Rig, command: Command) -> None:
         self.robot, self.command = robot, command
         self.lured = True
+        self.fault_time = math.inf
         self.velocities = robot.watch(Twist, topics.CMD_VEL)
         self.goals = robot.watch(Float64MultiArray, topics.HEAD_COMMANDS)
         self._lure = robot.create_publisher(PointStamped, topics.POSITION, 1)
@@ -51,13 +52,13 @@ class Chase:
         """[s] from `fault` to the zero after which the base gets nothing else; infinite if there is none."""
         self.get_going()
         self.velocities.clear()
-        began = time.time()
+        self.fault_time = time.time()
         fault()
         while self.robot.until(lambda: bool(self.velocities) and not self.moving, _GIVE_UP):
             self.robot.run_for(0.2)
             if not self.moving:
                 last_move = max((when for when, twist in self.velocities if not _is_zero(twist)), default=0.0)
-                return min(when for when, _ in self.velocities if when > last_move) - began
+                return min(when for when, _ in self.velocities if when > last_move) - self.fault_time
         return math.inf
 
     def stale(self, what: str) -> float:
