@@ -5,6 +5,8 @@ BIN := .venv/bin
 ifdef ROS_DISTRO
 VENV_FLAGS := --system-site-packages
 EXTRAS := test,lint
+# Its messages are compiled against the system's NumPy, which pip must not replace.
+HELD := numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')
 else
 EXTRAS := test,lint,ros
 endif
@@ -16,12 +18,16 @@ setup: .venv/installed
 .venv/installed: setup.py $(wildcard launch/*.py config/*)
 	$(PYTHON) -m venv $(VENV_FLAGS) .venv
 	touch .venv/COLCON_IGNORE
-	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]'
+	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]' $(HELD)
+	$(BIN)/python -m compileall -q cogbot
 	touch $@
 
-# On loopback, so that the demo stays on this computer.
+# The demo stays on this computer.
+LOOPBACK := $(if $(filter humble,$(ROS_DISTRO)),ROS_LOCALHOST_ONLY=1,ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST)
+
 demo: setup
-	ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST $(BIN)/cogbot run pursuit duration:=23 report:=runs/demo state_dir:=runs/state
+	@echo "A first run compiles its kernels. Then the head is measured, and follows a pendulum for 18 s."
+	$(LOOPBACK) $(BIN)/cogbot run pursuit duration:=23 report:=runs/demo state_dir:=runs/state
 
 reference: setup
 	$(BIN)/python -m cogbot.settings.tables

@@ -64,9 +64,8 @@ class Chase:
     def stale(self, what: str) -> float:
         """Cuts `odometry`, `frames` or the `target`, or freezes one of NODES; then puts it right again."""
         if what in NODES:
-            pid = self.command.nodes()[what]
-            delay = self.time_to_stop(lambda: os.kill(pid, signal.SIGSTOP))
-            os.kill(pid, signal.SIGCONT)
+            delay = self.kill(what, signal.SIGSTOP)
+            self.command.signal_all(signal.SIGCONT)
         elif what == "target":
             delay = self.time_to_stop(lambda: setattr(self, "lured", False))
         else:
@@ -78,6 +77,7 @@ class Chase:
 
     def kill(self, node: str, number: int) -> float:
         """Of one of NODES, or of `cogbot run` itself."""
+        self.get_going()
         pid = self.command.process.pid if node == "run" else self.command.nodes()[node]
         return self.time_to_stop(lambda: os.kill(pid, number))
 
