@@ -81,6 +81,9 @@ class Belief:
 
     def rebase(self, head: Head | None, newest: Frame) -> None:
         """Carries the target over to another calibration, and forecasts anew from where it was seen."""
+        if self._head is not None and head is not None and head.exposure_lead != self._head.exposure_lead:
+            while len(self._centres) > 1 and self._centres[0][0] < newest.time - _STILL_TIME:
+                self._centres.popleft()  # these may be from before the delay changed
         self._head = head
         old_view, self._view = self._view, self._view_of(newest)
         self._tracker.rebase(old_view, self._view)

@@ -84,6 +84,7 @@ class Gaze:
         self._finder: MotionFinder | None = None
         self._frames_used = 0
         self._was_stopped = False
+        self._chosen = False  # by the user, so that no newcomer replaces it however long it is gone
 
     def frame(self, stamp: float, image: Image, arrived: float | None = None) -> None:
         size = size_of(image)
@@ -131,6 +132,7 @@ class Gaze:
             raise InputError(f"no frame stamped {stamp} is kept; only the last few seconds are")
         since = [kept for kept in self._frames.kept if kept.time >= frame.time]
         self._belief = Belief(Box.checked(box, self._size), since, self._size, self._head, self._members)
+        self._chosen = True
         self._steering.look(None)
 
     def detection(self, stamp: float, box: Iterable[float]) -> None:
@@ -156,6 +158,7 @@ class Gaze:
         frame = self._frames.stamped(stamp)
         if frame is not None and frame.image is not None and self._wants_a_target():
             self.select(box, stamp)
+            self._chosen = False
 
     def release(self) -> None:
         """Drops the target. The head stays where it is."""
@@ -285,7 +288,9 @@ class Gaze:
             belief.rebase(None, frame)
 
     def _wants_a_target(self) -> bool:
-        return self._auto_target and (self._belief is None or self._belief.unseen > SEARCHING)
+        return self._auto_target and (
+            self._belief is None or (self._belief.unseen > SEARCHING and not self._chosen)
+        )
 
     def _look_for_motion(self, frame: Frame) -> None:
         if not (self._own_finder and self._wants_a_target()) or self.view is None or frame.image is None:
@@ -295,6 +300,7 @@ class Gaze:
         box = self._finder.update(frame.time, frame.image, self.view)
         if box is not None:
             self.select(box)
+            self._chosen = False
 
 
 def _pair(numbers: Iterable[float], what: str) -> tuple[float, float]:

@@ -7,25 +7,28 @@ from dataclasses import replace
 
 import numpy as np
 
-from cogbot.gaze.fitting import RESPONSE, encoder_misses, fit_servos
 from cogbot.gaze.head import Head
-from cogbot.gaze.joint import SPEED, Servo
 from cogbot.gaze.mounting import SLIDE
 from cogbot.gaze.scenery import Scenery, is_textured
+from cogbot.gaze.servo_refinement import refine_servo
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
 
 _WINDOW = 1.2  # [s] of frames in each check
+_SHORT_WINDOW = 0.25  # [s]
+_FEWEST_SLIDES = 5
+_AGREEMENT = 0.04  # a misfit that shows the background to be still
+_TRUST = 3.0  # [s] of motion for which that is remembered
+_SMALL_CHANGE = 0.012  # [s]; what was learned of the target's motion outlives this
 _PERIOD = 0.25  # [s] between checks
 _CHANGES = np.linspace(-0.2, 0.2, 41)  # [s], the changes of delay that a check tries
 _LEAST_MOTION = math.radians(3)  # in a window
 # The background may be moving too, so a change needs to explain nearly all, and far more than before.
 _WORST_MISFIT = 0.12
 _LEAST_GAIN = 2.0
+_RINGING_MISFIT = 0.25  # allowed at twice that gain, as a ringing head blurs its frames
 _STALL_WINDOW = 0.4  # [s]
-_SERVO_WINDOW = 3.0  # [s]
 _SERVO_PERIOD = 1.0  # [s]
-_SERVO_MISS = math.radians(0.06)  # RMS; an encoder's steps stay under it
 
 
 class Refiner:
@@ -35,8 +38,8 @@ class Refiner:
         self._scenery = Scenery(image_size, width=160, columns=7)
         self._slides: deque[tuple[float, float, float, float]] = deque()  # from, to [s]; right, down [px]
         self._frame_time = -math.inf
-        self._next_check = now
-        self._next_servo_check = now + _SERVO_WINDOW
+        self._next_check = self._next_fine_check = self._trusted_until = now
+        self._next_servo_check = now + _SERVO_PERIOD
         self._next_joint = 0
 
     def refine(self, head: Head, time: float, image: Image, target: Box | None) -> Head:
@@ -46,10 +49,9 @@ class Refiner:
         if time >= self._next_servo_check:
             self._next_servo_check = time + _SERVO_PERIOD / 2
             self._next_joint = 1 - self._next_joint  # one at a time keeps each pause short
-            _refine_servo(head, self._next_joint, time)
-        elif time >= self._next_check and len(self._slides) >= 6:
-            self._next_check = time + _PERIOD
-            return self._refine_delays(head)
+            refine_servo(head, self._next_joint, time)
+        elif time >= self._next_check and len(self._slides) >= _FEWEST_SLIDES:
+            return self._refine_delays(head, time)
         return head
 
     def stalled_pose(self, head: Head, target: Box) -> Floats | None:
@@ -80,48 +82,82 @@ class Refiner:
         while self._slides and self._slides[0][0] < time - _WINDOW:
             self._slides.popleft()
 
-    def _refine_delays(self, head: Head) -> Head:
-        record = np.array(self._slides)
-        exposures = record[:, :2] - head.exposure_lead
-        seen = record[:, 2:] @ head.mounting.image_to_upright.T @ SLIDE / head.lens.focal_length
-        if np.abs(seen).sum() < _LEAST_MOTION:
+    def _refine_delays(self, head: Head, now: float) -> Head:
+        # A wrong delay soon makes the loop ring, so a background that has proved still is believed quickly.
+        trusted = now < self._trusted_until
+        self._next_check = now + (_PERIOD / 3 if trusted else _PERIOD)
+        slides = np.array(self._slides)
+        if trusted:
+            slides = slides[-max(_FEWEST_SLIDES, int(np.sum(slides[:, 1] > now - _SHORT_WINDOW))) :]
+        if np.abs(slides[:, 2:]).sum() < _LEAST_MOTION * head.lens.focal_length:
+            self._trusted_until += self._next_check - now if trusted else 0.0
             return head
-        times = np.arange(exposures.min() + _CHANGES[0], exposures.max() + _CHANGES[-1], 0.004)
-        pans, tilts = head.headings_on_base(times).T
-        yaws = head.body.yaw(times)
-        level = np.cos(np.interp(exposures[:, 1], times, tilts))
-
-        def turns(angles: Floats, changes: Floats) -> Floats:
-            return np.diff(np.interp(exposures - changes[:, None, None], times, angles))[..., 0]
-
-        def misfits(head_changes: Floats, yaw_changes: Floats, yaw_sign: float = 1.0) -> Floats:
-            pan = level * (turns(pans, head_changes) + yaw_sign * turns(yaws, yaw_changes))
-            expected = np.stack(np.broadcast_arrays(pan, turns(tilts, head_changes)), axis=-1)
-            # A median over a wide lens overstates the slide, so the scale is left free, within reason.
-            scale = (expected * seen).sum(axis=(1, 2)) / ((expected**2).sum(axis=(1, 2)) + 1e-12)
-            misses = seen - np.clip(scale, 0.85, 1.4)[:, None, None] * expected
-            return np.linalg.norm(misses, axis=-1).sum(axis=1) / np.linalg.norm(seen, axis=-1).sum()
-
-        unchanged = np.zeros(1)
-        before = misfits(unchanged, unchanged)[0]
-        base_turned = np.ptp(yaws) > _LEAST_MOTION
-        if base_turned and head.calibration.pan_sign is None:
-            flipped, sign = misfits(unchanged, unchanged, -1.0)[0], float(head.mounting.signs[0])
+        comparison = _Comparison(head, slides)
+        before = comparison.misfit()
+        if comparison.base_turned and head.calibration.pan_sign is None:
+            flipped, sign = comparison.misfit(yaw_sign=-1.0), float(head.mounting.signs[0])
             if max(flipped, before) > 2 * _LEAST_GAIN * min(flipped, before):
                 head.calibration = replace(head.calibration, pan_sign=sign if before < flipped else -sign)
                 if flipped < before:
                     return Head(head.body, head.calibration, head.exposure_lead, head.lens)
+        if before < _AGREEMENT:
+            self._trusted_until = now + _TRUST
+            if now < self._next_fine_check:
+                return head
+            self._next_fine_check = now + _WINDOW
+            comparison = _Comparison(head, np.array(self._slides))
+            before, trusted = comparison.misfit(), False
 
-        change, after = _least(lambda changes: misfits(changes, changes))
+        change, after = _least(lambda changes: comparison.misfits(changes, changes))
         yaw_change, yaw_after = 0.0, math.inf
-        if base_turned:
-            yaw_change, yaw_after = _least(lambda changes: misfits(unchanged, changes))
-        if min(after, yaw_after) < min(_WORST_MISFIT, before / _LEAST_GAIN):
-            if yaw_after < after:
-                head.body.yaw_lag = float(np.clip(head.body.yaw_lag - yaw_change, -0.5, 0.5))
-            else:
-                head.exposure_lead += change
+        if comparison.base_turned:
+            yaw_change, yaw_after = _least(lambda changes: comparison.misfits(np.zeros(1), changes))
+        gain = _LEAST_GAIN * (2 if trusted else 1)  # a few frames are easier to fit by chance
+        if not min(after, yaw_after) < max(
+            min(_WORST_MISFIT, before / gain), min(_RINGING_MISFIT, before / 4)
+        ):
+            return head
+        if yaw_after < after:
+            head.body.yaw_lag = float(np.clip(head.body.yaw_lag - yaw_change, -0.5, 0.5))
+        elif abs(change) > _SMALL_CHANGE:
+            self._slides.clear()
+            return Head(head.body, head.calibration, head.exposure_lead + change, head.lens)
+        else:
+            head.exposure_lead += change
         return head
+
+
+class _Comparison:
+    """The background's slides beside the turns of head and base, were their delays otherwise."""
+
+    def __init__(self, head: Head, slides: Floats) -> None:
+        self._exposures = slides[:, :2] - head.exposure_lead
+        self._seen = slides[:, 2:] @ head.mounting.image_to_upright.T @ SLIDE / head.lens.focal_length
+        first, last = self._exposures[0, 0] + _CHANGES[0], self._exposures[-1, 1] + _CHANGES[-1]
+        self._times = np.arange(first, last, 0.004)
+        self._pans, self._tilts = head.headings_on_base(self._times).T
+        self._yaws = head.body.yaw(self._times)
+        self._level = np.cos(np.interp(self._exposures[:, 1], self._times, self._tilts))
+        self.base_turned = np.ptp(self._yaws) > _LEAST_MOTION
+
+    def misfit(self, yaw_sign: float = 1.0) -> float:
+        return float(self.misfits(np.zeros(1), np.zeros(1), yaw_sign)[0])
+
+    def misfits(self, head_changes: Floats, yaw_changes: Floats, yaw_sign: float = 1.0) -> Floats:
+        """The share of the motion that is unexplained, for each change [s]."""
+        pan = self._turns(self._pans, head_changes) + yaw_sign * self._turns(self._yaws, yaw_changes)
+        expected = np.stack(
+            np.broadcast_arrays(self._level * pan, self._turns(self._tilts, head_changes)), -1
+        )
+        # A median over a wide lens overstates the slide, so the scale is left free, within reason.
+        scale = (expected * self._seen).sum(axis=(1, 2)) / ((expected**2).sum(axis=(1, 2)) + 1e-12)
+        misses = np.linalg.norm(self._seen - np.clip(scale, 0.9, 1.4)[:, None, None] * expected, axis=-1)
+        # Flow fails on the fastest frames, so the worst few are left out.
+        kept = np.sort(misses, axis=1)[:, : math.ceil(0.8 * misses.shape[1])]
+        return kept.mean(axis=1) / np.linalg.norm(self._seen, axis=-1).mean()
+
+    def _turns(self, angles: Floats, changes: Floats) -> Floats:
+        return np.diff(np.interp(self._exposures - changes[:, None, None], self._times, angles))[..., 0]
 
 
 def _least(misfits: Callable[[Floats], Floats]) -> tuple[float, float]:
@@ -129,28 +165,3 @@ def _least(misfits: Callable[[Floats], Floats]) -> tuple[float, float]:
     changes = _CHANGES[misfits(_CHANGES).argmin()] + np.linspace(-0.006, 0.006, 13)
     values = misfits(changes)
     return float(changes[values.argmin()]), float(values.min())
-
-
-def _refine_servo(head: Head, index: int, now: float) -> None:
-    """Large moves show what a wiggle cannot, such as the servo's top speed."""
-    joint, start = head.body.joints[index], now - _SERVO_WINDOW
-    since = start - 0.5
-    if not head.calibration.encoders or joint.sent.times[0] > since or joint.sent.times[-1] < start:
-        return
-
-    def misses(servos: tuple[Servo, ...], _: object = None) -> Floats:
-        return encoder_misses(joint, servos[0], start, now, since)
-
-    before = misses((joint.servo,)).std()
-    recent = joint.sent.columns[:, joint.sent.around(start, now)]
-    if before < _SERVO_MISS or np.ptp(recent[0]) < _LEAST_MOTION:
-        return
-    # A top speed that the model never reaches has no slope to follow.
-    fastest = float(np.abs(recent[1 + SPEED]).max())
-    guesses = [replace(joint.servo, top_speed=max(0.2, share * fastest)) for share in (0.5, 0.8, 1.2)]
-    guess = min([joint.servo, *guesses], key=lambda servo: misses((servo,)).std())
-    fit = fit_servos(misses, [guess], (*RESPONSE, "top_speed"), _SERVO_MISS, pull=2.0, steps=4)
-    # A head that is held or pushed fits no servo, and must not be learned as one.
-    if misses(fit.servos).std() < min(0.7 * before, 0.1 * recent[0].std()):
-        joint.adopt(fit.servos[0], since)
-        head.calibration = head.calibration.with_servo(index, fit.servos[0])

@@ -44,7 +44,7 @@ class Scenery:
             self._grid,
             self._grid.copy(),
             winSize=self._window,
-            maxLevel=2,
+            maxLevel=3,
             criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.01),
             minEigThreshold=_LEAST_TEXTURE,
         )
