@@ -20,12 +20,16 @@ setup(
     package_data={"cogbot": ["py.typed", "nodes/*.xml"]},
     install_requires=[
         "av",
+        "dynamixel-sdk",
+        "ftservo-python-sdk",
         "matplotlib",
         "numba>=0.55",
         "numpy>=1.21",
         # The wheels all provide `cv2` and clash, so name the one that serves the benchmarks too.
         "opencv-contrib-python-headless>=4.5",
+        "pyserial",
         "pyyaml",
+        "rosbags>=0.11",
         "scipy",
         "tqdm",
     ],
@@ -43,7 +47,7 @@ setup(
         ],
         "bench": ["reservoirpy"],
         "test": ["hypothesis", "pytest"],
-        "lint": ["import-linter", "mypy", "ruff", "types-PyYAML", "types-tqdm"],
+        "lint": ["import-linter", "mypy", "ruff", "types-pyserial", "types-PyYAML", "types-tqdm"],
     },
     entry_points={"console_scripts": ["cogbot=cogbot.cli:main"]},
     data_files=[

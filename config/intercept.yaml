@@ -18,14 +18,17 @@
     ## Send [tilt, pan], for a controller that lists its joints so.
     # tilt_first: false
 
-    ## The lowest and highest goal: 75° each way. [rad]
+    ## The lowest and highest goal: 75°, or 45° on a servo bus. [rad]
     # pan_limits: [-1.3089, 1.3089]
 
-    ## The lowest and highest goal: 45° each way. [rad]
+    ## The lowest and highest goal: 45°, or 30° on a servo bus. [rad]
     # tilt_limits: [-0.7853, 0.7853]
 
     ## The fastest that a goal may move. [rad/s]
     # head_speed: 5.2359
+
+    ## Of the base. [rad/s]
+    # max_turn_rate: 1.0
 
     ## Of head goals between frames. [Hz]
     # command_rate: 100.0
@@ -59,9 +62,6 @@
     ## Of the base. [m/s]
     # max_speed: 0.2
 
-    ## Of the base. [rad/s]
-    # max_turn_rate: 1.0
-
     ## Silence of frames, odometry or decisions that stops the base. [s]
     # stale_after: 0.3
 
@@ -88,6 +88,39 @@
 
     ## The length of `target/forecast`. [s]
     # forecast_horizon: 2.0
+
+    ## Put the simulated head behind an emulated servo bus, and drive it with that bus's real driver.
+    # sim_bus: "none"
+
+    ## 0 is the factory's: 57600 for Dynamixel, 1000000 for Feetech.
+    # baud: 0
+
+    ## Of a Dynamixel or Feetech servo.
+    # pan_id: 1
+
+    ## Of a Dynamixel or Feetech servo.
+    # tilt_id: 2
+
+    ## That servo's position when the head faces ahead.
+    # pan_centre: 2048
+
+    ## That servo's position when the head is level.
+    # tilt_centre: 2048
+
+    ## Of a Maestro.
+    # pan_channel: 0
+
+    ## Of a Maestro.
+    # tilt_channel: 1
+
+    ## A Maestro's shortest and longest. Midway is zero. [µs]
+    # pan_pulses: [1000.0, 2000.0]
+
+    ## A Maestro's shortest and longest. Midway is zero. [µs]
+    # tilt_pulses: [1000.0, 2000.0]
+
+    ## Of a hobby servo; the default is 90° for 1000 µs. [µs/rad]
+    # pulse_per_radian: 636.6
 
     ## The `frame_id` of images.
     # camera_frame: "camera_optical_frame"

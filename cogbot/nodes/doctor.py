@@ -23,6 +23,7 @@ from cogbot.nodes.inputs import Listener, Mailbox
 from cogbot.nodes.messages import to_seconds
 from cogbot.nodes.node import CogbotNode, fast_dds_profile
 from cogbot.settings import topics
+from cogbot.settings.arguments import BUSES
 from cogbot.settings.nodes import PursuitSettings
 
 _LISTEN = 3.0  # [s]
@@ -74,7 +75,8 @@ class DoctorNode(CogbotNode[DoctorSettings]):
         elif not self.on_sim_time and self.count_publishers("/clock"):
             yield "warn", "something publishes /clock; if the robot is simulated, add use_sim_time:=true"
         yield from self._camera()
-        yield from self._head()
+        if self.settings.axes and self.settings.robot not in BUSES:  # a bus is examined directly
+            yield from self._head()
         yield from self._base()
 
     def _awaits_frames(self) -> bool:
@@ -153,7 +155,7 @@ class DoctorNode(CogbotNode[DoctorSettings]):
 
     def _head(self) -> Iterator[Finding]:
         settings, name = self.settings, self.resolve_topic_name(topics.JOINT_STATES)
-        limits = {settings.pan_joint: settings.pan_limits, settings.tilt_joint: settings.tilt_limits}
+        limits = dict(zip(settings.each("joint"), settings.each("limits"), strict=True))
         if not self._positions:
             yield "warn", f"no encoders on {name}; cogbot will do without, and first send the head to zero"
         for joint, (low, high) in limits.items() if self._positions else ():
@@ -181,6 +183,9 @@ class DoctorNode(CogbotNode[DoctorSettings]):
     def _base(self) -> Iterator[Finding]:
         kinds = {one.topic_type for one in self.get_subscriptions_info_by_topic(topics.CMD_VEL)}
         velocities, odometry = map(self.resolve_topic_name, (topics.CMD_VEL, topics.ODOM))
+        if not self.settings.axes and not (kinds and self._odometry):
+            yield "FAIL", f"head:=none needs a base that listens to {velocities} and reports on {odometry}"
+            return
         if len(kinds) > 1:
             yield "warn", f"{velocities} has subscribers of both types; set enable_stamped_cmd_vel"
         if kinds and not self._odometry:

@@ -27,12 +27,14 @@ class BaseDriver:
     listens to `pursuit/mode`, which tells pursuit that the node is ready.
     """
 
-    def __init__(self, node: CogbotNode[Any], settings: DriverSettings) -> None:
+    def __init__(
+        self, node: CogbotNode[Any], settings: DriverSettings, turns_to_calibrate: bool = False
+    ) -> None:
         self.poses = PoseHistory()  # by arrival on the node's clock, since the base's own may differ
         self.speed = self.turn_rate = 0.0  # [m/s] and [rad/s], as measured
         self.measured_at = 0.0  # [s], when that odometry arrived
         self.pursuit_mode = "calibrating"
-        self._node, self._settings = node, settings
+        self._node, self._settings, self._turns_to_calibrate = node, settings, turns_to_calibrate
         self._odometry, self._frames, self._decisions, self._deadman = Pulse(), Pulse(), Pulse(), Pulse()
         self._pursuit_loading = Pulse()
         self._pursuit_loading.beat()
@@ -61,7 +63,7 @@ class BaseDriver:
             if pulse.silence > self._settings.stale_after:
                 return f"{self._node.resolve_topic_name(topic)} is silent"
         cameraless = not self._frames.count and self._pursuit_loading.silence > _FIRST_FRAME
-        if self.pursuit_mode == "calibrating" and not cameraless:
+        if self.pursuit_mode == "calibrating" and not (cameraless or self._turns_to_calibrate):
             return _CALIBRATING
         return None
 

@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator
+from typing import Any
 
 from builtin_interfaces.msg import Duration
 from nav_msgs.msg import Odometry
@@ -11,7 +12,8 @@ from std_msgs.msg import Float64MultiArray
 from trajectory_msgs.msg import JointTrajectory, JointTrajectoryPoint
 
 from cogbot.errors import InputError
-from cogbot.gaze import Gaze
+from cogbot.gaze import Gaze, Limits
+from cogbot.gaze.swivel import BaseGaze, base_limits
 from cogbot.geometry.lens import Lens
 from cogbot.geometry.poses import PoseHistory
 from cogbot.nodes.inputs import SILENT, Mailbox
@@ -24,37 +26,49 @@ _QUEUE = 200  # the wheels and an arm may share the topic
 _ENCODER_PATIENCE = (0.75, 2.5)  # [s] without and with a publisher of joint states
 
 
+def gaze_for(settings: PursuitSettings) -> tuple[type[Gaze], dict[str, Any]]:
+    """The kind of `Gaze` that suits the head, and the options that describe the head to it."""
+    if settings.head == "none":
+        return BaseGaze, {"limits": base_limits(settings.max_turn_rate), "has_tilt": False}
+    limits = Limits(settings.pan_limits, settings.tilt_limits, settings.head_speed)
+    return Gaze, {"limits": limits, "has_tilt": "tilt" in settings.axes}
+
+
 class HeadGoals:
     """Sends each goal to both kinds of controller."""
 
     def __init__(self, node: CogbotNode[PursuitSettings]) -> None:
         self.pulse = Pulse()
         self._node = node
-        self._positions = node.create_publisher(Float64MultiArray, topics.HEAD_COMMANDS, 1)
+        topic = topics.HEAD_COMMANDS if node.settings.axes else topics.SWIVEL_GOAL
+        self._positions = node.create_publisher(Float64MultiArray, topic, 1)
         self._trajectories = node.create_publisher(JointTrajectory, topics.HEAD_TRAJECTORY, 1)
         # A zero stamp means now. The next goal replaces this one before it ends, so motion is unbroken.
         self._point = JointTrajectoryPoint(
             time_from_start=Duration(nanosec=int(2e9 / node.settings.command_rate))
         )
-        names = [node.settings.pan_joint, node.settings.tilt_joint]
-        self._trajectory = JointTrajectory(joint_names=names, points=[self._point])
+        self._trajectory = JointTrajectory(joint_names=node.settings.each("joint"), points=[self._point])
 
     @property
     def heard(self) -> bool:
-        return bool(self._positions.get_subscription_count() or self._trajectories.get_subscription_count())
+        return bool(self._positions.get_subscription_count() or self._takes_trajectories)
+
+    @property
+    def _takes_trajectories(self) -> bool:
+        return bool(self._trajectory.joint_names and self._trajectories.get_subscription_count())
 
     def send(self, goal: tuple[float, float]) -> None:
-        angles = [float(angle) for angle in goal]
+        angles = [float(angle) for angle in goal[: len(self._trajectory.joint_names) or 1]]
         self._positions.publish(
             Float64MultiArray(data=angles[::-1] if self._node.settings.tilt_first else angles)
         )
-        if self._trajectories.get_subscription_count():
+        if self._takes_trajectories:
             self._point.positions = angles
             self._trajectories.publish(self._trajectory)
         self.pulse.beat()
 
     def problems(self) -> Iterator[Problem]:
-        if not self.heard:
+        if not self.heard and self._trajectory.joint_names:  # the swivel speaks for itself
             yield ERROR, f"no head listens to {self._positions.topic_name} or {self._trajectories.topic_name}"
 
 
@@ -65,7 +79,7 @@ class BodySensors:
         self.poses = PoseHistory()  # by arrival on the node's clock, since the base's own may differ
         self.image_size: tuple[int, int] | None = None  # for the caller to keep up to date
         self._node, self._gaze = node, gaze
-        self._joints = {node.settings.pan_joint: Pulse(), node.settings.tilt_joint: Pulse()}
+        self._joints = {name: Pulse() for name in node.settings.each("joint")}
         self._head_found_at = math.inf
         self._other_joints: set[str] = set()
         self._odometry = Pulse()
@@ -126,7 +140,7 @@ class BodySensors:
         if not any(map(math.isfinite, angles)):
             self._other_joints.update(positions.keys() - self._joints.keys())
         elif now := self._node.arrival():
-            self._gaze.joints(to_seconds(message.header.stamp), angles, now)
+            self._gaze.joints(to_seconds(message.header.stamp), (*angles, 0.0)[:2], now)
 
     def _on_odometry(self, message: Odometry) -> None:
         pose, now = to_pose(message), self._node.arrival()

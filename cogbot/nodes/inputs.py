@@ -82,6 +82,9 @@ class Mailbox:
                 message, self._node.message_info = taken
                 self._callback(message)
 
+    def close(self) -> None:
+        self._node.destroy_subscription(self._subscription)
+
 
 class Listener:
     """For messages that are large or come once: reliable while every publisher is, and else best effort."""

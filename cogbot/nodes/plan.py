@@ -12,7 +12,8 @@ from cogbot.files.parameters import read_parameter_file
 from cogbot.settings import graphs, topics
 from cogbot.settings.arguments import ROS_NAME, Arguments
 from cogbot.settings.declaration import Value, unknown
-from cogbot.settings.nodes import ReportSettings
+from cogbot.settings.hardware import SwivelSettings, robot_defaults
+from cogbot.settings.nodes import DeadmanSettings, DriverSettings, ReportSettings
 
 
 @dataclass(frozen=True)
@@ -69,9 +70,11 @@ def plan(name: str, given: Mapping[str, str]) -> list[Process]:
     if simulated:
         values |= {"drive": True, "scene": "" if arguments.camera else graph.scene}
         values |= graph.simulated_defaults
-    values |= chosen
+    values = robot_defaults(values | chosen) | values | chosen
 
     nodes = [node for node in graph.nodes if node.wanted(values)]
+    if not any(issubclass(node, DriverSettings) for node in nodes):
+        nodes = [node for node in nodes if node is not DeadmanSettings]
     awaited = [node.node for node in nodes if node in (*graph.controllers, ReportSettings)]
     values.setdefault("awaited_nodes", ",".join(awaited))
 
@@ -82,7 +85,10 @@ def plan(name: str, given: Mapping[str, str]) -> list[Process]:
         own = {key: value for key, value in values.items() if key in node.declared() or key == "use_sim_time"}
         if node.node == "pursuit" and values.get("scene") and arguments.target not in ("auto", "none"):
             own["target"] = "none"  # only the simulator knows where the scene's box is in the camera
-        processes.append(Process(node.node, namespace and f"/{namespace}", own, remappings))
+        names = remappings
+        if SwivelSettings in nodes and node in graph.controllers:  # the swivel shares the base out
+            names = names | {topics.DRIVE_REQUEST: names.get(topics.SWIVEL_REQUEST, topics.SWIVEL_REQUEST)}
+        processes.append(Process(node.node, namespace and f"/{namespace}", own, names))
     return processes
 
 

@@ -11,12 +11,12 @@ from geometry_msgs.msg import Vector3Stamped
 from std_msgs.msg import Header, String
 from std_srvs.srv import SetBool
 
-from cogbot.gaze import Gaze, Limits, warm_up
+from cogbot.gaze import warm_up
 from cogbot.geometry.arrays import Image
 from cogbot.geometry.view import bearings_of, wrap
 from cogbot.nodes import glances
 from cogbot.nodes.calibrations import CalibrationFile
-from cogbot.nodes.head import BodySensors, HeadGoals
+from cogbot.nodes.head import BodySensors, HeadGoals, gaze_for
 from cogbot.nodes.inputs import Frames, Listener
 from cogbot.nodes.messages import to_seconds
 from cogbot.nodes.node import ERROR, LATCHED, WARN, CogbotNode, Problem, Pulse
@@ -39,8 +39,9 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._modes.publish(String(data=self._mode))
         self._file = CalibrationFile(self.state_folder(settings.state_dir, settings.robot))
         saved = self._file.load()
-        self._gaze = Gaze(
-            limits=Limits(settings.pan_limits, settings.tilt_limits, settings.head_speed),
+        kind, head = gaze_for(settings)
+        self._gaze = kind(
+            **head,
             calibration=None if settings.calibrate_only else saved,
             auto_target=settings.target == "auto",
             delay_compensation=settings.delay_compensation,
@@ -138,9 +139,13 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._announce_mode()
 
     def _head_is_there(self) -> bool:
-        """Until discovery has found its encoders, a head would be taken to be at zero, and sent there."""
-        self._found_head = self._found_head or self._body.settled(self._goals.heard)
-        return self._found_head
+        """Until discovery has found its encoders, a head would be taken to be at zero, and sent there.
+
+        Goals that nobody takes would leave a head without encoders somewhere other than it is thought to be.
+        """
+        heard = self._goals.heard
+        self._found_head = self._found_head or self._body.settled(heard)
+        return self._found_head and heard
 
     def _announce_mode(self) -> None:
         mode = self._gaze.mode if self._enabled else "halted"

@@ -40,7 +40,7 @@ def run_graph(processes: Sequence[Process]) -> int:
     watched = {*STOP_SIGNALS, signal.SIGCHLD}
     # Children inherit the mask, so an early Ctrl-C waits for their handlers and prints no traceback.
     mask = signal.pthread_sigmask(signal.SIG_BLOCK, watched)
-    running = {process.node: _start(process) for process in processes}
+    running = {process.node: start_node(process) for process in processes}
     status, deadline, ending, spared = 0, None, False, False
     while running:
         heard: signal.struct_siginfo | None
@@ -74,7 +74,7 @@ def run_graph(processes: Sequence[Process]) -> int:
     return status
 
 
-def _start(process: Process) -> subprocess.Popen[bytes]:
+def start_node(process: Process) -> subprocess.Popen[bytes]:
     prctl = ctypes.CDLL(None).prctl
     return subprocess.Popen(
         [sys.executable, "-m", "cogbot", "node", process.node, "--ros-args", *process.ros_arguments],

@@ -31,6 +31,9 @@ from cogbot.settings.declaration import unknown
 from cogbot.settings.nodes import SimulatorSettings
 from cogbot.sim import scenes
 from cogbot.sim.base import BaseSpec, Odometry
+from cogbot.sim.buses import DEVICES
+from cogbot.sim.buses.terminal import Terminal
+from cogbot.sim.buses.wire import Wire
 from cogbot.sim.camera import Frame
 from cogbot.sim.record import Record
 from cogbot.sim.robot import Joints, Message, Robot
@@ -50,7 +53,9 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
     """Runs a `Robot` in real time. On simulated time it keeps the clock, and slows when the computer does."""
 
     settings_class = SimulatorSettings
+    terminal: Terminal | None = None  # of an emulated servo bus, which then has the head
     _camera: Camera | None = None
+    _goals: Mailbox | None = None
 
     def build_scene(self) -> tuple[Scene, BaseSpec | None]:
         """The world, and the base if it needs one."""
@@ -68,6 +73,8 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
 
     def prepare(self) -> None:
         self._scene, self._base = self.build_scene()
+        if self.settings.head == "none" and self._base is None:
+            self._base = BaseSpec(head_height=0.0)
         width = self.settings.image_width
         self.head = HEADS[self.settings.sim_head].but(size=(width, width * 3 // 4))
         self._box = target_box(self.settings.target) if self.settings.scene else None
@@ -85,8 +92,13 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         self._info = _camera_info(self.robot)
         self._images = self.create_publisher(Image, topics.IMAGE, 1)
         self._infos = self.create_publisher(CameraInfo, topics.CAMERA_INFO, 1)
-        self._joints = self.create_publisher(JointState, topics.JOINT_STATES, 50)
-        self._goals = Mailbox(self, Float64MultiArray, topics.HEAD_COMMANDS, self._on_goal, 100)
+        if settings.sim_bus != "none":
+            self.terminal = Terminal(
+                Wire(DEVICES[settings.sim_bus](self.robot)), Path(settings.port), self.now
+            )
+        elif settings.axes:
+            self._joints = self.create_publisher(JointState, topics.JOINT_STATES, 50)
+            self._goals = Mailbox(self, Float64MultiArray, topics.HEAD_COMMANDS, self._on_goal, 100)
         if self._base:
             self._odometry = self.create_publisher(OdometryMessage, topics.ODOM, 10)
             listen(self, Twist, topics.CMD_VEL, self._on_velocity, 1, ReliabilityPolicy.RELIABLE)
@@ -100,6 +112,8 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         self._timer = self.every(_SHORTEST_SLEEP, self.step)
 
     def stop(self) -> None:
+        if self.terminal is not None:
+            self.terminal.unplug()
         if self.started and self.settings.report:
             TruthFile(self.settings.report).write(self.record)
 
@@ -108,7 +122,8 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
 
     def step(self) -> None:
         began, robot = time.monotonic(), self.robot
-        self._goals.empty()
+        if self._goals is not None:
+            self._goals.empty()
         self._show_camera()
         now = robot.next_event if self.on_sim_time else self.now()
         if self.on_sim_time:
@@ -124,7 +139,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
     def send(self, message: Message) -> None:
         if isinstance(message, Frame):
             self.send_frame(message)
-        elif isinstance(message, Joints):
+        elif isinstance(message, Joints) and self._goals is not None:
             self.send_joints(message)
         elif isinstance(message, Odometry):
             self.send_odometry(message)
@@ -158,12 +173,12 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         self.scene_started = True
 
     def _on_goal(self, message: Float64MultiArray) -> None:
-        if len(message.data) == 2 and all(map(math.isfinite, message.data)):
-            self.robot.point(
-                self._time_of_message(), message.data[::-1] if self.settings.tilt_first else message.data
-            )
+        goal, axes = message.data[::-1] if self.settings.tilt_first else message.data, self.settings.axes
+        if len(goal) == len(axes) and all(map(math.isfinite, goal)):
+            self.robot.point(self._time_of_message(), (*goal, 0.0)[:2])
         else:
-            self.complain(f"{self.resolve_topic_name(topics.HEAD_COMMANDS)} takes two finite numbers")
+            topic = self.resolve_topic_name(topics.HEAD_COMMANDS)
+            self.complain(f"{topic} takes a finite number for {' and '.join(axes)}")
 
     def _on_velocity(self, message: Twist) -> None:
         self.robot.drive(self._time_of_message(), message.linear.x, message.angular.z)
@@ -175,10 +190,8 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         self._infos.publish(self._info)
 
     def send_joints(self, joints: Joints) -> None:
-        names, position = (
-            [self.settings.pan_joint, self.settings.tilt_joint],
-            list(map(float, joints.position)),
-        )
+        names = self.settings.each("joint")
+        position = list(map(float, joints.position[: len(names)]))
         self._joints.publish(JointState(header=to_header(joints.stamp, ""), name=names, position=position))
 
     def send_odometry(self, odometry: Odometry) -> None:

@@ -10,14 +10,22 @@ from cogbot.errors import InputError
 from cogbot.settings.declaration import Settings, setting, split_numbers
 
 ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
+BUSES = ("dynamixel", "feetech", "maestro")
 
 
 @dataclass(frozen=True)
 class Arguments(Settings):
     robot: str = setting(
-        "sim", "The built-in simulator, or someone else's drivers.", choices=("sim", "external")
+        "sim",
+        "The built-in simulator, someone else's drivers, or servos on a serial port.",
+        choices=("sim", "external", *BUSES),
     )
-    head: str = setting("pan-tilt", "The joints that carry the camera.", choices=("pan-tilt",))
+    head: str = setting(
+        "pan-tilt",
+        "The joints that carry the camera. With `none`, the base turns instead.",
+        choices=("pan-tilt", "pan", "none"),
+    )
+    port: str = setting("", "The servos' serial device, best named by its link in /dev/serial/by-id.")
     camera: str = setting(
         "",
         "A device number or path, a video file or a stream URL, in place of the robot's own camera. "

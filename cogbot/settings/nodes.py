@@ -3,9 +3,10 @@
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import Any
 
 from cogbot.errors import InputError
-from cogbot.settings.arguments import Arguments, target_box
+from cogbot.settings.arguments import BUSES, Arguments, target_box
 from cogbot.settings.declaration import Settings, Value, setting
 
 _TURN = (-math.tau, math.tau)
@@ -21,9 +22,18 @@ class FrameSettings(Settings):
 
 @dataclass(frozen=True)
 class HeadSettings(FrameSettings):
+    head: str = Arguments.like("head")
     pan_joint: str = setting("pan_joint", "The joint that turns left.")
     tilt_joint: str = setting("tilt_joint", "The joint that turns down.")
     tilt_first: bool = setting(False, "Send [tilt, pan], for a controller that lists its joints so.")
+
+    @property
+    def axes(self) -> tuple[str, ...]:
+        return () if self.head == "none" else tuple(self.head.split("-"))
+
+    def each(self, what: str) -> list[Any]:
+        """`pan_what` and `tilt_what`, for the joints that the head has."""
+        return [getattr(self, f"{axis}_{what}") for axis in self.axes]
 
 
 @dataclass(frozen=True)
@@ -36,12 +46,19 @@ class PursuitSettings(HeadSettings):
     duration: float = Arguments.like("duration")
     report: str = Arguments.like("report")
     pan_limits: tuple[float, float] = setting(
-        (-1.3089, 1.3089), "The lowest and highest goal: 75° each way.", unit="rad", within=_TURN
+        (-1.3089, 1.3089),
+        "The lowest and highest goal: 75°, or 45° on a servo bus.",
+        unit="rad",
+        within=_TURN,
     )
     tilt_limits: tuple[float, float] = setting(
-        (-0.7853, 0.7853), "The lowest and highest goal: 45° each way.", unit="rad", within=_TURN
+        (-0.7853, 0.7853),
+        "The lowest and highest goal: 45°, or 30° on a servo bus.",
+        unit="rad",
+        within=_TURN,
     )
     head_speed: float = setting(5.2359, "The fastest that a goal may move.", unit="rad/s", within=(0.1, 50))
+    max_turn_rate: float = setting(1.0, "Of the base.", unit="rad/s", within=(0.01, 20))
     command_rate: float = setting(100.0, "Of head goals between frames.", unit="Hz", within=(10, 500))
     delay_compensation: bool = setting(True, "Predict across the loop's delay.")
     anticipation: bool = setting(True, "Learn motion that repeats.")
@@ -105,6 +122,12 @@ class SimulatorSettings(HeadSettings):
     sim_head: str = setting(
         "reference", "The reference head, or a fast eye with human delays.", choices=("reference", "eye")
     )
+    sim_bus: str = setting(
+        "none",
+        "Put the simulated head behind an emulated servo bus, and drive it with that bus's real driver.",
+        choices=("none", *BUSES),
+    )
+    port: str = Arguments.like("port")
     image_width: int = setting(320, "Of the simulated 4:3 camera.", unit="px", within=(64, 1920))
     sonar: bool = setting(False, "Give a simulated base a sonar, which publishes `target/position`.")
     seed: int = setting(0, "Of the simulator's noise and random paths.", within=(0, 2**31))
@@ -135,7 +158,7 @@ class BaseSettings(FrameSettings):
 
     drive: bool = Arguments.like("drive")
     max_speed: float = setting(0.2, "Of the base.", unit="m/s", within=(0.01, 10))
-    max_turn_rate: float = setting(1.0, "Of the base.", unit="rad/s", within=(0.01, 20))
+    max_turn_rate: float = PursuitSettings.like("max_turn_rate")
     stale_after: float = setting(
         0.3, "Silence of frames, odometry or decisions that stops the base.", unit="s", within=(0.1, 5)
     )

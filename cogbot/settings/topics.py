@@ -81,7 +81,16 @@ DRIVE_REQUEST = Topic("drive/request", "geometry_msgs/Twist", "inner", "What a c
 DRIVE_MOVING = Topic(
     "drive/moving", "std_msgs/Bool", "inner", "The dead-man's heartbeat: whether it has the base in motion."
 )
-BASE = (CMD_VEL, DRIVE_ENABLE, DRIVE_REQUEST, DRIVE_MOVING)
+SWIVEL_GOAL = Topic(
+    "swivel/goal",
+    "std_msgs/Float64MultiArray",
+    "inner",
+    "With `head:=none`, the heading to turn the base to.",
+)
+SWIVEL_REQUEST = Topic(
+    "swivel/request", "geometry_msgs/Twist", "inner", "With `head:=none`, a controller's `drive/request`."
+)
+BASE = (CMD_VEL, DRIVE_ENABLE, DRIVE_REQUEST, DRIVE_MOVING, SWIVEL_GOAL, SWIVEL_REQUEST)
 
 POSITION = Topic(
     "target/position",

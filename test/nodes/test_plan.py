@@ -35,7 +35,7 @@ def test_a_camera_gets_a_node_on_a_real_robot_and_hangs_before_the_simulated_hea
         ("sceen:=eight", "did you mean 'scene'"),
         ("pan_limit:=-1,1", "did you mean 'pan_limits'"),
         ("camera/image:=/front", "did you mean 'camera/image_raw'"),
-        ("robot:=gazebo", "choose from external, sim"),
+        ("robot:=webots", "choose from dynamixel, external"),
         ("robot:=externl", "did you mean 'external'"),
         ("duration:=soon", "duration takes numbers"),
         ("duration:=-1", "at least 0"),

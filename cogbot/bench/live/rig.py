@@ -119,6 +119,8 @@ def rig(head: HeadSpec | None = None, namespace: str = "", **parameters: Value) 
     try:
         node = Rig(head)
         yield node
+        if node.terminal is not None:
+            node.terminal.unplug()
         node.destroy_node()
     finally:
         rclpy.try_shutdown()

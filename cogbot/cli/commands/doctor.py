@@ -4,6 +4,7 @@ import argparse
 import importlib
 import os
 import sys
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -44,15 +45,28 @@ def _findings(words: list[str]) -> Iterator[tuple[str, str]]:
     from cogbot.nodes.doctor import DoctorNode
     from cogbot.nodes.node import start_ros
     from cogbot.nodes.plan import parse_assignments, plan
+    from cogbot.nodes.runner import start_node
+    from cogbot.settings import topics
+    from cogbot.settings.hardware import ServoSettings
 
-    pursuit = plan("pursuit", {"robot": "external"} | parse_assignments(words))[0]
+    processes = {one.node: one for one in plan("pursuit", {"robot": "external"} | parse_assignments(words))}
     yield from install
-    start_ros(["--ros-args", *pursuit.ros_arguments])
+    if "servos" in processes:
+        from cogbot.hardware.servos.checks import examine
+
+        yield from examine(ServoSettings.parse(processes["servos"].parameters))
+    start_ros(["--ros-args", *processes["pursuit"].ros_arguments])
+    camera = start_node(processes["camera"]) if "camera" in processes else None
     try:
         node = DoctorNode()
         yield _state(node.state_folder(node.settings.state_dir, node.settings.robot))
+        while camera and camera.poll() is None and not node.get_publishers_info_by_topic(topics.IMAGE):
+            time.sleep(0.1)
         yield from node.examine()
     finally:
+        if camera is not None:
+            camera.terminate()
+            camera.wait()
         rclpy.try_shutdown()
 
 

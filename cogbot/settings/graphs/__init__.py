@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from cogbot.settings import topics
 from cogbot.settings.arguments import Arguments
 from cogbot.settings.declaration import Setting, Settings, Value, unknown
+from cogbot.settings.hardware import ServoSettings, SwivelSettings
 from cogbot.settings.nodes import (
     CameraSettings,
     DeadmanSettings,
@@ -43,12 +44,12 @@ class Graph:
     @property
     def nodes(self) -> tuple[type[Settings], ...]:
         """Every node that the graph may start."""
-        deadman = (DeadmanSettings,) if self.drives else ()
-        return (PursuitSettings, *self.controllers, *deadman, CameraSettings, self.simulator, ReportSettings)
+        drivers = DeadmanSettings, ServoSettings, SwivelSettings
+        return (PursuitSettings, *self.controllers, *drivers, CameraSettings, self.simulator, ReportSettings)
 
     @property
     def topics(self) -> tuple[topics.Topic, ...]:
-        return topics.PURSUIT + (topics.BASE if self.drives else ()) + self.own_topics
+        return topics.PURSUIT + topics.BASE + self.own_topics
 
     @property
     def settings(self) -> dict[str, Setting]:

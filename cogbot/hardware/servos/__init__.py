@@ -1,0 +1,1 @@
+"""Heads made of Dynamixel, Feetech or hobby servos, on a serial port."""
