@@ -3,13 +3,12 @@
 import math
 import time
 from collections.abc import Iterator
-from pathlib import Path
 
-from sensor_msgs.msg import JointState
+from sensor_msgs.msg import CameraInfo, JointState
 from std_msgs.msg import Float64MultiArray
 
 from cogbot.hardware.servos.head import CYCLE, ServoHead
-from cogbot.nodes.inputs import Mailbox
+from cogbot.nodes.inputs import Mailbox, listen
 from cogbot.nodes.messages import to_header
 from cogbot.nodes.node import ERROR, CogbotNode, Problem, Pulse
 from cogbot.settings import topics
@@ -26,9 +25,13 @@ class ServosNode(CogbotNode[ServoSettings]):
         self._head = ServoHead(self.settings, self.get_logger().warning)
         self._goals: Mailbox | None = None
         self._cycles = Pulse()
+        self._simulator_runs = False
+        if self.settings.robot == "sim":
+            self._lens = listen(self, CameraInfo, topics.CAMERA_INFO, self._on_lens)
 
     def ready(self) -> bool:
-        return self.settings.robot != "sim" or Path(self.settings.port).exists()
+        """An emulated bus answers only once the simulator has compiled, and so has drawn a frame."""
+        return self.settings.robot != "sim" or self._simulator_runs
 
     def start(self) -> None:
         self.get_logger().info("; ".join(self._head.connect()))
@@ -46,6 +49,10 @@ class ServosNode(CogbotNode[ServoSettings]):
     def readings(self) -> dict[str, object]:
         rate, failed = self._cycles.rate(), self._head.failed_reads
         return {"port": self.settings.port, "cycles [Hz]": rate, "failed reads": failed}
+
+    def _on_lens(self, _: CameraInfo) -> None:
+        self._simulator_runs = True
+        self.destroy_subscription(self._lens)
 
     def _cycle(self) -> None:
         if self._goals is not None:

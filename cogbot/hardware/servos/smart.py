@@ -87,7 +87,7 @@ class SmartBus(Bus):
         table, name = self.table, self.name(servo)
 
         def ask(register: Register) -> int:
-            for _ in range(3):
+            for _ in range(5):
                 if (value := self.get(servo, register)) is not None:
                     return value
             raise BusError(
