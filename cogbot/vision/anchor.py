@@ -7,16 +7,16 @@ import numpy as np
 from numba import njit
 
 from cogbot.geometry.arrays import Floats, Image
-from cogbot.vision.patch import Pose, Singles, cut
+from cogbot.vision.patch import Pose, Singles, cut, inverse
 
-_LARGEST = 36  # [px], the template's mean side
+_LARGEST = 32  # [px], the template's mean side
 _RIM = 3  # [px] cut beyond the template, for smoothing and gradients
 _STEPS = 5
-_STIFFNESS = 0.002  # damps changes of shape, against changes of place
-_GIVE_UP = 0.6  # correlation
-_SMOOTH = 0.8
-_UNREST = 3.0
-_TOL = 1.0
+_DAMPING = 0.002 * np.diag([1, 1, 0, 1, 1, 0, 0, 0, 0, 0, 0])  # on changes of shape, but not of place
+_RIDGE = 1e-3 * np.eye(len(_DAMPING))
+_GIVE_UP = 0.6, 0.75, 0.85  # the correlation before the first step, the second and the rest
+_SMOOTH = 0.8  # [px]
+_UNREST = 3.0  # times the typical squared miss, at which a pixel counts half
 _F = np.float32
 
 
@@ -42,27 +42,32 @@ class Anchor:
         changes = [self._template, np.ones_like(across), *map(_planes, blurs)]
         self._basis = np.array(motions + changes, _F).reshape(len(motions + changes), -1)
         self._middle = np.clip(1.5 * (1 - 4 * x**2 - 4 * y**2), 0.02, 1).astype(_F)
-        self._trust = self._middle / self._middle.sum()
+        self._places = np.array([x, y])
+        self._middle *= self._inside(image, pose)
+        self._trust = _unit(self._middle)
+        self._warp = np.eye(2)  # the turn and shear that a box does not show
         self._unrest = np.zeros_like(self._middle)  # each pixel's running squared miss
         self._miss = np.zeros_like(self._middle)
 
     def align(self, image: Image, pose: Pose) -> tuple[Pose, float]:
         """The best pose near `pose`, and the correlation with the template there."""
+        pose = Pose(pose.centre, pose.axes @ self._warp)
+        trust = self._trust if pose.share_in(image) > 0.98 else _unit(self._trust * self._inside(image, pose))
         error, match = np.empty_like(self._template), 0.0
-        for _ in range(_STEPS):
-            seen = _planes(self._cut(image, pose))
-            match = _compare(seen, self._template, self._trust, error, self._miss)
-            if match < _GIVE_UP:
+        for step in range(_STEPS):
+            match = _compare(_planes(self._cut(image, pose)), self._template, trust, error, self._miss)
+            if match < _GIVE_UP[min(step, 2)]:
                 break
-            tolerance = _TOL * 3 * float(self._trust @ np.sqrt(self._miss)) ** 2 + self._floor
-            weighted = self._basis * np.tile(self._trust / (1 + self._miss / tolerance) ** 2, 3)
-            normal = (weighted @ self._basis.T).astype(float)
-            normal[_SHAPE, _SHAPE] += _STIFFNESS * (normal[2, 2] + normal[5, 5])
-            change = np.linalg.solve(normal + _RIDGE, weighted @ error.ravel())[:6].reshape(2, 3)
+            if step % 2 == 0:
+                tolerance = 3 * float(trust @ np.sqrt(self._miss)) ** 2 + self._floor
+                weighted = self._basis * np.concatenate([trust / (1 + self._miss / tolerance) ** 2] * 3)
+                normal = (weighted @ self._basis.T).astype(float)
+                solver = np.linalg.inv(normal + _DAMPING * (normal[2, 2] + normal[5, 5]) + _RIDGE)[:6]
+            change = (solver @ (weighted @ error.ravel())).reshape(2, 3)
             if np.abs(change).max() > 0.25:
                 return pose, 0.0
             pose = Pose(pose.centre - pose.axes @ change[:, 2], pose.axes - pose.axes @ change[:, :2])
-            if math.hypot(*change[:, 2] * self._size) < 0.04:
+            if math.hypot(*change[:, 2] * self._size) < (0.05 if match > 0.97 else 0.2):
                 break
         return pose, match
 
@@ -70,15 +75,22 @@ class Anchor:
         """Takes the last alignment to have been on the target."""
         self._unrest += 0.05 * (self._miss - self._unrest)
         typical = float(self._trust @ np.sqrt(self._unrest)) ** 2 + self._floor
-        trust = self._middle / (1 + (self._unrest / (_UNREST * typical)) ** 2)
-        self._trust = trust / trust.sum()
+        self._trust = _unit(self._middle / (1 + (self._unrest / (_UNREST * typical)) ** 2))
+
+    def keep(self, pose: Pose, aligned: Pose) -> None:
+        """Starts later alignments with the same difference in axes."""
+        self._warp = inverse(pose.axes) @ aligned.axes
+
+    def _inside(self, image: Image, pose: Pose) -> np.ndarray:
+        x, y = pose.centre[:, None] + pose.axes @ self._places
+        return (x > 1) & (y > 1) & (x < image.shape[1] - 1) & (y < image.shape[0] - 1)
 
     def _cut(self, image: Image, pose: Pose) -> Singles:
         return cv2.GaussianBlur(cut(image, pose, self._size, self._patch_size).astype(_F), (5, 5), _SMOOTH)
 
 
-_SHAPE = np.array([0, 1, 3, 4])
-_RIDGE = 1e-3 * np.eye(11)
+def _unit(weights: Singles) -> Singles:
+    return weights / _F(weights.sum() + 1e-12)
 
 
 def _planes(patch: Singles) -> Singles:

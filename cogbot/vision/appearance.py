@@ -12,20 +12,25 @@ from cogbot.vision.colour import ColourModel
 from cogbot.vision.correlation import FINENESS, CorrelationFilter
 from cogbot.vision.features import CELL
 from cogbot.vision.patch import Pixels, Pose, Singles, cut
-from cogbot.vision.size import SizeFilter
+from cogbot.vision.size import Sample, SizeFilter
 
 _TARGET_CELLS = 9.0  # the target's mean side
 _FEWEST_CELLS = 5.0
 _PADDING = 26  # [cells] of window beyond the target
-_COLOUR_SHARE = 0.25
-_COLOUR_GAIN = 1.0
-_RATE = 0.02
-_COLOUR_RATE = 0.03
-_SIZE_RATE = 0.025
-_SIZE_GAINS = (0.8, 0.4)
-_PEAKS = 4
-_EVERY = 2
-_STEPS = 2
+_ELONGATION = 1.8  # the root of the most that the model's sides differ by
+_COLOUR_SHARE = 0.25  # of a score
+_COLOUR_RESERVE = 0.3  # is added to that where the colours are distinct and the pattern is faint
+_FAINT = 0.2
+_PEAKS = 4  # in a window, at most
+_RIVAL = 0.5  # of the best score; lower peaks are ignored
+_NEIGHBOURHOOD = np.ones((7, 7), np.uint8)  # that a peak must top
+_MEMORY = 1.7  # [s]
+_COLOUR_PACE = 1.5  # times the filter's rate of learning
+_SIZE_RATE = 0.04
+_SIZE_GAINS = 0.9, 0.5  # on the measured changes of scale and of aspect
+_EVERY = 3  # frames between solutions of the filter
+_FIRST_STEPS, _STEPS = 20, 2  # of conjugate gradients
+_ADD = 1
 
 
 class Window(NamedTuple):
@@ -38,79 +43,91 @@ class Window(NamedTuple):
 
 class Peak(NamedTuple):
     pose: Pose
-    score: float
+    score: float  # of pattern and colour together
+    pattern: float  # the correlation filter's part: about 0.1 on clutter, and 0.2 to 0.8 on the target
+    colour: float  # 0 to 1: how far it has colours that only the target has
     window: Window
-    pattern: float
-    colour: float
 
 
 class Appearance:
+    """A correlation filter and a colour model that share a window, and a filter for the size."""
+
     def __init__(self, image: Image, pose: Pose) -> None:
         width, height = pose.size
         side = np.clip(2 * math.sqrt(width * height) / CELL, _FEWEST_CELLS, _TARGET_CELLS)
-        elongation = np.clip(math.sqrt(width / height), 0.55, 1 / 0.55)
+        elongation = np.clip(math.sqrt(width / height), 1 / _ELONGATION, _ELONGATION)
         self._cells: Floats = side * np.array([elongation, 1 / elongation])
         columns, rows = (int(cells + _PADDING) | 1 for cells in self._cells)
         self._grid = columns, rows
-        channels = features.EDGE_CHANNELS + features.COLOUR_CHANNELS
-        self._filter = CorrelationFilter(channels, self._grid, self._cells)
+        self._filter = CorrelationFilter(features.CHANNELS, self._grid, self._cells)
         self._colour = ColourModel(FINENESS * self._cells)
         self._size = SizeFilter()
         # How far a window sees from its centre, in target sizes.
         self.reach: Floats = np.array([self._filter.xs[-1], self._filter.ys[-1]]) / self._cells
         self._lessons = 0
-        self.learn(self._window(image, pose), self._size.sample(image, pose), pose, pose, 1.0)
+        window = self._window(image, pose)
+        self._filter.add(window.spectra, np.zeros(2), 1.0)
+        self._filter.solve(_FIRST_STEPS)
+        self._colour.add(window.pixels, np.zeros(2), 1.0)
+        self._size.add(self._size.sample(image, pose), pose, 1.0)
 
     def peaks(self, image: Image, pose: Pose) -> list[Peak]:
         """The best places within `reach` of `pose`, best first."""
         window = self._window(image, pose)
         pattern = self._filter.respond(window.spectra)
-        colour = self._colour.respond(window.pixels)
-        # The colour map has even sides, so its samples fall between the pattern's.
-        top, left = (np.array(colour.shape) - pattern.shape) // 2 + 1
-        colour = cv2.blur(colour, (2, 2))[top : top + pattern.shape[0], left : left + pattern.shape[1]]
-        scores = (1 - _COLOUR_SHARE) * pattern + _COLOUR_SHARE * (colour - colour.mean())
-        tops = (scores == cv2.dilate(scores, np.ones((7, 7), np.uint8)))[1:-1, 1:-1]
-        rows, columns = np.nonzero(tops)
-        found = []
-        for index in np.argsort(-scores[rows + 1, columns + 1])[:_PEAKS]:
-            row, column = rows[index] + 1, columns[index] + 1
-            x = self._filter.xs[column] + _summit(*scores[row, column - 1 : column + 2].tolist()) / FINENESS
-            y = self._filter.ys[row] + _summit(*scores[row - 1 : row + 2, column].tolist()) / FINENESS
+        colour = self._colour.respond(window.pixels, pattern.shape)
+        distinctness = self._colour.distinctness
+        share = _COLOUR_SHARE + _COLOUR_RESERVE * distinctness * (pattern.max() < _FAINT)
+        scores = cv2.addWeighted(pattern, 1 - share, colour, share, -share * cv2.mean(colour)[0])
+        inner = scores[1:-1, 1:-1]
+        rows, columns = np.nonzero(inner == cv2.dilate(scores, _NEIGHBOURHOOD)[1:-1, 1:-1])
+        best = np.argsort(-inner[rows, columns])[:_PEAKS]
+        found: list[Peak] = []
+        for row, column in zip((rows[best] + 1).tolist(), (columns[best] + 1).tolist(), strict=True):
+            (_, above, _), (left, top, right), (_, below, _) = scores[
+                row - 1 : row + 2, column - 1 : column + 2
+            ].tolist()
+            if found and top < _RIVAL * found[0].score:
+                break
+            x = self._filter.xs[column] + _summit(left, top, right) / FINENESS
+            y = self._filter.ys[row] + _summit(above, top, below) / FINENESS
             found.append(
                 Peak(
-                    pose.moved((x, y) / self._cells),
-                    float(scores[row, column]),
-                    window,
+                    window.pose.moved((x, y) / self._cells),
+                    top,
                     float(pattern[row, column]),
-                    float(colour[row, column]),
+                    distinctness * max(0.0, 2 * float(colour[row, column]) - 1),
+                    window,
                 )
             )
         return found
 
-    def resize(self, image: Image, pose: Pose) -> tuple[Pose, list[np.ndarray]]:
+    def resize(self, image: Image, pose: Pose) -> tuple[Pose, Sample]:
         sample = self._size.sample(image, pose)
         return pose.stretched(self._size.measure(sample, _SIZE_GAINS)), sample
 
-    def learn(self, window: Window, sample: list[np.ndarray], sampled: Pose, pose: Pose, pace: float) -> None:
+    def learn(self, peak: Peak, pose: Pose, interval: float) -> None:
+        """The target is at `pose`, in the window of `peak`. The costly steps take turns."""
         self._lessons += 1
-        early = 1 / (self._lessons + 3) if self._lessons > 1 else 1.0
-        centre = window.pose.offset_of(pose.centre) * self._cells
-        self._filter.add(window.spectra, centre, max(early, _RATE * pace))
-        self._size.add(
-            sample, pose.size / sampled.size, max(early if self._lessons == 1 else 0, _SIZE_RATE * pace)
-        )
-        if self._lessons % _EVERY == 0 or self._lessons == 1:
-            self._filter.solve(20 if self._lessons == 1 else _STEPS)
+        # The first frames share the memory equally.
+        rate = max(1 / (self._lessons + 4), min(interval, 0.1) / _MEMORY)
+        centre = peak.window.pose.offset_of(pose.centre) * self._cells
+        if self._lessons % _ADD == 0:
+            self._filter.add(peak.window.spectra, centre, _ADD * rate)
         if self._lessons % _EVERY == 1:
-            self._colour.add(window.pixels, FINENESS * centre, max(early, _EVERY * _COLOUR_RATE * pace))
+            self._filter.solve(_STEPS)
+        elif self._lessons % _EVERY == 0:
+            self._colour.add(peak.window.pixels, FINENESS * centre, _COLOUR_PACE * _EVERY * min(rate, 0.1))
+
+    def learn_size(self, sample: Sample, pose: Pose) -> None:
+        self._size.add(sample, pose, _SIZE_RATE)
 
     def _window(self, image: Image, pose: Pose) -> Window:
         columns, rows = self._grid
         patch = cut(image, pose, CELL * self._cells, (CELL * columns, CELL * rows))
         pixels = cv2.resize(patch, (FINENESS * columns, FINENESS * rows), interpolation=cv2.INTER_AREA)
         cells = cv2.resize(pixels, self._grid, interpolation=cv2.INTER_AREA)
-        maps = np.concatenate([features.edges(patch), _COLOUR_GAIN * features.colours(cells)])
+        maps = np.concatenate([features.edges(patch), features.colours(cells)])
         return Window(pose, self._filter.transform(maps), pixels)
 
 

@@ -9,6 +9,7 @@ CELL = 4  # [px]
 ORIENTATIONS = 9  # in half a turn
 EDGE_CHANNELS = 2 * ORIENTATIONS
 COLOUR_CHANNELS = 6
+CHANNELS = EDGE_CHANNELS + COLOUR_CHANNELS
 
 _F = np.float32  # a bare constant would widen a kernel's arithmetic to double precision
 _BINS = EDGE_CHANNELS + 2  # directions, with room to wrap round

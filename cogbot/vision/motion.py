@@ -9,6 +9,7 @@ import numpy as np
 from cogbot.geometry.arrays import Image
 from cogbot.geometry.box import Box
 from cogbot.geometry.view import FixedView, View
+from cogbot.vision.background import difference, landmarks, overlay
 from cogbot.vision.patch import Pixels, checked_image, size_of
 
 _WIDTH = 320  # [px], at most, of the images compared
@@ -16,7 +17,6 @@ _BASELINE = 0.06  # [s] between them, at least
 _CONFIRMATIONS = 3  # frames running in which a thing must stand out
 _SMALLEST = 30  # [px^2]
 _CONTRAST = 10  # grey levels
-_NEIGHBOURS = np.ones((3, 3), np.uint8)
 
 
 class _Frame(NamedTuple):
@@ -40,6 +40,7 @@ class MotionFinder:
 
     def __init__(self) -> None:
         self._frames: deque[_Frame] = deque(maxlen=32)
+        self.candidates: list[Box] = []  # all that the last frame confirmed, the most coherent first
         self._followed: list[tuple[Box, int]] = []
 
     def update(self, stamp: float, image: Image, view: View | None = None) -> Box | None:
@@ -57,9 +58,10 @@ class MotionFinder:
         recent = self._before(stamp)
         older = self._before(recent.stamp) if recent else None
         self._frames.append(now)
+        self.candidates = []
         if recent is None or older is None:
             return None
-        corners = cv2.goodFeaturesToTrack(now.grey, 150, 0.01, 14)
+        corners = landmarks(now.grey)
         change = np.minimum(_change(now, recent, corners, shrink), _change(now, older, corners, shrink))
         blobs = _blobs(change)
         followed = [
@@ -67,9 +69,10 @@ class MotionFinder:
             for blob in blobs
         ]
         self._followed = followed
-        if not followed or followed[0][1] < _CONFIRMATIONS:
-            return None
-        return Box(*(shrink * value for value in followed[0][0]))
+        self.candidates = [
+            Box(*(shrink * side for side in box)) for box, count in followed if count >= _CONFIRMATIONS
+        ]
+        return self.candidates[0] if followed and followed[0][1] >= _CONFIRMATIONS else None
 
     def _before(self, stamp: float) -> _Frame | None:
         return next((frame for frame in reversed(self._frames) if frame.stamp <= stamp - _BASELINE), None)
@@ -79,41 +82,14 @@ def _near(first: Box, second: Box) -> bool:
     return bool(np.hypot(*np.subtract(first.centre, second.centre)) < max(*first[2:], *second[2:]))
 
 
-def _overlay(now: _Frame, then: _Frame, corners: np.ndarray | None, shrink: float) -> np.ndarray:
-    """The homography from the background's pixels now to its pixels then."""
-    width, height = size_of(now.grey)
-    grid = np.array([(x, y) for x in (0.1, 0.5, 0.9) for y in (0.1, 0.5, 0.9)]) * (width, height)
-    moved = then.view.pixel(now.view.bearing((grid + 0.5) * shrink)) / shrink - 0.5
-    guess, _ = cv2.findHomography(grid, moved)
-    if guess is None or corners is None or len(corners) < 12:
-        return np.eye(3) if guess is None else guess
-    start = cv2.perspectiveTransform(corners, guess)
-    ends, found, _ = cv2.calcOpticalFlowPyrLK(
-        now.grey, then.grey, corners, start, winSize=(13, 13), flags=cv2.OPTFLOW_USE_INITIAL_FLOW
-    )
-    good = found.ravel() > 0
-    if good.sum() < 12:
-        return guess
-    fitted, _ = cv2.findHomography(corners[good], ends[good], cv2.RANSAC, 0.7, maxIters=200)
-    return guess if fitted is None else fitted
-
-
-def _difference(first: Pixels, second: Pixels) -> Pixels:
-    """How far each pixel of `first` is outside the range of its neighbours in `second`."""
-    above = cv2.subtract(first, cv2.dilate(second, _NEIGHBOURS))
-    below = cv2.subtract(cv2.erode(second, _NEIGHBOURS), first)
-    blue, green, red = cv2.split(cv2.max(above, below))
-    return cv2.max(cv2.max(blue, green), red)
-
-
 def _change(now: _Frame, then: _Frame, corners: np.ndarray | None, shrink: float) -> Image:
-    overlay = _overlay(now, then, corners, shrink)
+    homography = overlay(now.grey, then.grey, now.view, then.view, shrink, corners)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     # What the earlier frame did not cover keeps the present pixels, and so shows no change.
     laid = cv2.warpPerspective(
-        then.image, overlay, size_of(now.image), now.image.copy(), flags, cv2.BORDER_TRANSPARENT
+        then.image, homography, size_of(now.image), now.image.copy(), flags, cv2.BORDER_TRANSPARENT
     )
-    return _difference(now.image, laid)
+    return difference(now.image, laid)
 
 
 def _blobs(change: Image) -> list[_Blob]:

@@ -1,5 +1,7 @@
 """How the target's size and proportions have changed."""
 
+from typing import NamedTuple
+
 import cv2
 import numpy as np
 
@@ -14,6 +16,11 @@ _TARGET = np.array([32.0, 32.0])  # [px], in the close-up
 _SCALES, _SCALE_STEP = 13, 0.055
 _ASPECTS, _ASPECT_STEP = 9, 0.055
 _LABEL = 1.0
+
+
+class Sample(NamedTuple):
+    pose: Pose
+    spectra: list[np.ndarray]  # for each ladder
 
 
 class _Ladder:
@@ -67,21 +74,22 @@ class SizeFilter:
         places = grid[:, None] * (stretches * _TARGET)[:, None] + (_CLOSE_UP - 1) / 2
         self._places = places.reshape(side, -1, 2).astype(np.float32)
 
-    def sample(self, image: Image, pose: Pose) -> list[np.ndarray]:
+    def sample(self, image: Image, pose: Pose) -> Sample:
         close_up = cut(image, pose, _TARGET, (_CLOSE_UP, _CLOSE_UP))
         strip = cv2.remap(close_up, self._places, None, cv2.INTER_LINEAR)
         features = edges(strip)
         samples: Singles = features.reshape(len(features), _CELLS, -1, _CELLS).transpose(2, 0, 1, 3)
         samples = samples.reshape(len(samples), -1)
         scales, aspects = self._ladders
-        return [scales.transform(samples[:_SCALES]), aspects.transform(samples[_SCALES:])]
+        return Sample(pose, [scales.transform(samples[:_SCALES]), aspects.transform(samples[_SCALES:])])
 
-    def measure(self, sample: list[np.ndarray], gains: tuple[float, float]) -> Floats:
+    def measure(self, sample: Sample, gains: tuple[float, float]) -> Floats:
         """The factors on width and height that fit the sample's pose to the target."""
-        steps = zip(self._ladders, sample, gains, strict=True)
+        steps = zip(self._ladders, sample.spectra, gains, strict=True)
         return np.exp(sum(gain * ladder.locate(spectra) * ladder.step for ladder, spectra, gain in steps))
 
-    def add(self, sample: list[np.ndarray], stretch: Floats, rate: float) -> None:
-        """`stretch` fits the sample's pose to the target."""
-        for ladder, spectra in zip(self._ladders, sample, strict=True):
-            ladder.add(spectra, np.log(stretch) @ ladder.step / (ladder.step @ ladder.step), rate)
+    def add(self, sample: Sample, pose: Pose, rate: float) -> None:
+        """`pose` is the target's."""
+        stretch = np.log(pose.size / sample.pose.size)
+        for ladder, spectra in zip(self._ladders, sample.spectra, strict=True):
+            ladder.add(spectra, stretch @ ladder.step / (ladder.step @ ladder.step), rate)

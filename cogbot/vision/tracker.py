@@ -3,193 +3,214 @@
 import math
 from collections import deque
 from collections.abc import Iterable
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from cogbot.errors import InputError
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
-from cogbot.geometry.view import FixedView, View
-from cogbot.vision.anchor import Anchor
-from cogbot.vision.appearance import Appearance, Peak
-from cogbot.vision.gallery import Gallery, portrait
+from cogbot.geometry.view import View
+from cogbot.vision.frame import Frame, magnification
 from cogbot.vision.particles import Particles
-from cogbot.vision.patch import Pose, checked_image, inverse, size_of
-from cogbot.vision.search import Sweep
+from cogbot.vision.patch import Pose, inverse, size_of
+from cogbot.vision.rivals import Rivals
+from cogbot.vision.search import Search
 from cogbot.vision.segment import box_at
 from cogbot.vision.sighting import Sighting
+from cogbot.vision.target import SMALLEST, SURE, Candidate, Target
 
-_SMALLEST = 4.0  # [px]
-_KEEP = 0.35
-_LEARN = 0.45
-_REGAIN = 0.5
-_SHARP = 4.0
-_ANCHORED = 0.9
-_TILES = 4
-_LIKE = (0.12, 1.0)
-_DOUBT = 0.55
+# Evidence is the log odds of being the target, going by looks alone.
+_KEEP = -1.5  # is enough where the target is expected
+_REGAIN = 1.0  # is enough anywhere
+_DOUBT = 1.5  # under this, look elsewhere too
+
+_FORGET = 0.5  # [s] of absence, after which the prediction counts for little
+_PROBATION = 1.0  # [s] after a weak recovery, in which the search goes on and nothing is learned
+_USUAL_INTERVAL = 1 / 30  # [s], where the stamps do not rise
+_HISTORY = 600  # frames that a late detection can be compared with
+_AGREEMENT = 0.4  # overlap of a detection with the track
+_DETECTION_GAIN = 0.3
 
 
-def _slope(view: View, bearing: Floats) -> Floats:
-    return view.pixels_per_radian(bearing)
+class _Past(NamedTuple):
+    stamp: float
+    bearing: Floats
+    shape: Floats
+    seen: bool
 
 
 class Tracker:
+    """A particle filter over the target's bearing, whose likelihood is the target's learned appearance.
+
+    Images are BGR or grey. `view` says where the camera pointed; without one it is taken to stand still.
+    A box of zero size means the thing at that point.
+    """
+
     def __init__(
         self, image: Image, box: Iterable[float], stamp: float = 0.0, view: View | None = None
     ) -> None:
-        image = checked_image(image)
-        self._stamp, self._image = stamp, image
-        self._view = view or FixedView(size_of(image))
-        box = Box.checked(box, size_of(image))
+        frame = Frame.checked(stamp, image, view)
+        self._frame = frame  # the newest
+        self._past: deque[_Past] = deque(maxlen=_HISTORY)
+        self._detected: tuple[float, Floats] | None = None  # the last detection's stamp and bearing
+        self._adopt(frame, Box.checked(box, size_of(frame.image)))
+        self._particles = Particles(self._target.bearing)
+        self.sighting: Sighting = self._conclude(1.0)
+
+    def _adopt(self, frame: Frame, box: Box) -> None:
         if box.w == box.h == 0:
-            box = box_at(image, box.centre)
-        self._history: deque = deque(maxlen=600)
-        self._adopt(stamp, image, box, self._view)
-        self._report(1.0)
-
-    def _adopt(self, stamp: float, image: Image, box: Box, view: View) -> None:
-        pose = Pose.of(Box.around(box.centre, np.maximum(box[2:], _SMALLEST)))
-        self._appearance = Appearance(image, pose)
-        self._anchor = Anchor(image, pose)
-        self._warp = np.eye(2)
-        self._gallery = Gallery(stamp, portrait(image, pose))
-        self._particles = Particles(view.bearing(pose.centre))
-        self._shape = inverse(_slope(view, self._particles.bearing)) @ pose.axes
-        self._usual = max([0.05] + [0.8 * peak.score for peak in self._appearance.peaks(image, pose)])
-        self._sweep = Sweep()
-        self._missed = 0
-        self._count = 0
-
-    def _pose_at(self, view: View, bearing: Floats, image: Image) -> Pose:
-        size = np.array(size_of(image))
-        pixel = view.pixel(bearing)
-        inside = np.clip(pixel, 0, size)
-        if (inside != pixel).any():
-            bearing = view.bearing(inside)
-        return Pose(pixel, _slope(view, bearing) @ self._shape)
+            box = box_at(frame.image, box.centre)
+        if max(box.w, box.h) > 4 * max(frame.image.shape):
+            raise InputError(f"box {box} is many times larger than the image")
+        self._target = Target(frame, Pose.of(Box.around(box.centre, np.maximum(box[2:], SMALLEST))))
+        self._search, self._rivals = Search(self._target), Rivals()
+        self._offset, self._stretch = np.zeros(2), np.ones(2)  # from the tracked box to the detector's
+        self._absence = self._probation = 0.0  # [s]
 
     def update(self, stamp: float, image: Image, view: View | None = None) -> Sighting:
-        image = checked_image(image)
-        if not math.isfinite(stamp):
-            raise InputError(f"a frame's stamp must be finite; got {stamp}")
-        view = view or FixedView(size_of(image))
-        interval = stamp - self._stamp if stamp > self._stamp else 1 / 30
-        self._stamp, self._image, self._view = stamp, image, view
-        particles = self._particles
-        size = math.sqrt(abs(np.linalg.det(self._shape)))
-        particles.predict(interval, size, self._missed > 0)
-        expected = self._pose_at(view, particles.bearing, image)
-        near = Pose(np.clip(expected.centre, 0, size_of(image)), expected.axes)
-        peaks = [p for p in self._appearance.peaks(image, near) if p.pose.share_in(image) > 0.3]
-        best = peaks[0].score / self._usual if peaks else 0.0
-        self.debug = [best, 0, self._gallery.usual, 0, self._usual, 0, 0]
-        far: list[Peak] = []
-        if self._missed or best < _DOUBT:
-            reach = np.abs(near.axes) @ self._appearance.reach
-            for centre in self._sweep.next(view, size_of(image), expected.centre, reach, _TILES):
-                tile = self._pose_at(view, view.bearing(centre), image)
-                far += self._appearance.peaks(image, tile)[:1]
-            far = sorted(far, key=lambda peak: -peak.score)[:1]
-            again = [
-                self._appearance.peaks(image, self._appearance.resize(image, p.pose)[0])[:1]
-                for p in far
-                if p.score > 0.8 * _REGAIN * self._usual
-            ]
-            far = [p[0] for p in again if p and p[0].pose.share_in(image) > 0.3]
-        kept, odds = [], []
-        for peak in peaks + far:
-            strength = peak.score / self._usual
-            distance = np.linalg.norm(expected.offset_of(peak.pose.centre) * expected.size) / math.sqrt(
-                expected.size.prod()
-            )
-            continuous = self._missed < 3 and distance < 1.0
-            if strength < (_KEEP if continuous else _REGAIN):
-                continue
-            if not continuous:
-                likeness = self._gallery.likeness(portrait(image, peak.pose))
-                if likeness < self._gallery.usual - _LIKE[0] - _LIKE[1] * (1 - self._gallery.usual):
-                    continue
-            kept.append(peak)
-            odds.append(1e4 * (strength / _KEEP) ** _SHARP)
-        winner = None
-        if kept:
-            winner = particles.weigh(view.bearing([peak.pose.centre for peak in kept]), np.array(odds), size)
-        if winner is None:
-            self._missed += 1
-            return self._report(min(0.45, 0.5 * max(best, 0)))
-        peak = kept[winner]
-        if self._missed or any(peak is p for p in far):
-            self._sweep = Sweep()
-            if self._missed > 2 or any(peak is p for p in far):
-                particles.restart(particles.bearing, np.zeros(2))
-        self._missed = 0
-        return self._report(self._settle(peak, image, view, interval))
+        frame = Frame.checked(stamp, image, view)
+        interval = frame.stamp - self._frame.stamp
+        interval = interval if interval > 1e-4 else _USUAL_INTERVAL
+        self._frame = frame
+        self._probation -= interval
+        target, particles = self._target, self._particles
+        particles.predict(interval, target.size)
+        expected = target.pose_at(frame, frame.view.pixel(particles.bearing))
 
-    def _settle(self, peak: Peak, image: Image, view: View, interval: float) -> float:
-        strength = peak.score / self._usual
-        pose, sample = self._appearance.resize(image, peak.pose)
-        if strength < _LEARN:
-            pose = peak.pose
-        aligned, match = self._anchor.align(image, Pose(pose.centre, pose.axes @ self._warp))
-        if match > _ANCHORED and np.abs(pose.offset_of(aligned.centre)).max() < 0.15:
-            pose = Pose(aligned.centre, pose.axes * (aligned.size / pose.size) ** 0.5)
-            self._warp = inverse(pose.axes) @ aligned.axes
+        within = Pose(np.minimum(np.maximum(expected.centre, 0), size_of(frame.image)), expected.axes)
+        near = [target.judge(frame.image, peak) for peak in target.peaks(frame.image, within)]
+        near = [self._rivals.discount(frame, each, expected.centre) for each in near]
+        admitted = [each for each in near if self._admits(frame, each)]
+        best = max((each.evidence for each in admitted), default=-math.inf)
+        if best < _DOUBT or self._probation > 0 or target.altered:
+            found = self._search.step(frame, expected, self._absence, near, admitted)
+            if found and self._admits(frame, found := self._rivals.discount(frame, found, expected.centre)):
+                admitted.append(found)
         else:
-            self._warp = (self._warp + np.eye(2)) / 2
-        pose = pose.stretched(np.clip(pose.size, _SMALLEST, 2 * max(image.shape)) / pose.size)
-        self._particles.bearing = view.bearing(pose.centre)
-        self._shape = inverse(_slope(view, self._particles.bearing)) @ pose.axes
-        picture = portrait(image, pose)
-        self.debug = [
-            strength,
-            self._gallery.likeness(picture),
-            self._gallery.usual,
-            match,
-            self._usual,
-            peak.pattern,
-            peak.colour,
-        ]
-        self._count += 1
-        self._usual += max(0.03, 0.5 / self._count) * (peak.score - self._usual)
-        if strength > _LEARN:
-            if match > 0.6:
-                self._anchor.learn()
-            self._appearance.learn(peak.window, sample, peak.pose, pose, min(3.0, 30 * interval))
-            self._gallery.add(self._stamp, picture)
-        return min(1.0, 0.5 + 0.5 * (strength - _KEEP) / (1 - _KEEP))
+            self._search = Search(target)
 
-    def _report(self, confidence: float) -> Sighting:
-        particles = self._particles
-        pose = self._pose_at(self._view, particles.bearing, self._image)
-        right, down = pose.axes @ inverse(self._shape) @ particles.velocity
-        self.sighting = Sighting(
-            pose.box,
-            (float(right), float(down)),
-            float(confidence),
-            particles.bearing.copy(),
-            particles.spread,
-            particles.bearings.copy(),
-        )
+        if admitted:
+            self.sighting = self._measure(frame, admitted, interval)
+            if self._probation <= 0 and best > 0:
+                self._rivals.note(frame, near, self.sighting.box)
+        else:
+            self._absence += interval
+            nearest = max((each.evidence for each in near), default=-math.inf)
+            self.sighting = self._conclude(0.45 * math.exp(min(0.0, nearest - _REGAIN) / 2), expected)
         return self.sighting
 
+    def hint(self, bearing: ArrayLike) -> None:
+        """Says that something moves there. While the target is lost, the next frames look there too."""
+        self._search.hint(self._frame.stamp, np.array(bearing, float))
+
     def rebase(self, old_view: View, new_view: View) -> None:
-        """Re-expresses the belief, given two views of the newest frame."""
-        bearing = self._particles.bearing
-        slope = inverse(_slope(new_view, new_view.bearing(old_view.pixel(bearing)))) @ _slope(
-            old_view, bearing
-        )
-        self._particles.remap(lambda bearings: new_view.bearing(old_view.pixel(bearings)), slope)
-        self._shape, self._view, self._sweep = slope @ self._shape, new_view, Sweep()
-        self._report(self.sighting.confidence)
+        """Re-expresses the belief in other bearings, given two views of the newest frame."""
+
+        def convert(bearings: Floats) -> Floats:
+            return new_view.bearing(old_view.pixel(bearings))
+
+        # The views need agree only within the image.
+        old = old_view.bearing(np.clip(self.sighting.box.centre, 0, size_of(self._frame.image)))
+        slope = inverse(new_view.pixels_per_radian(convert(old))) @ old_view.pixels_per_radian(old)
+        reshape = inverse(magnification(new_view, convert(old))) @ magnification(old_view, old)
+        self._particles.remap(convert, slope)
+        self._target.remap(convert, reshape)
+        self._frame = self._frame._replace(view=new_view)
+        self._search, self._rivals, self._detected = Search(self._target), Rivals(), None
+        self._past.clear()
+        self.sighting = self._conclude(self.sighting.confidence)
 
     def correct(
         self, stamp: float, box: Iterable[float], view: View | None = None, image: Image | None = None
     ) -> None:
-        """Takes a detection in the frame with that stamp."""
-        view = view or FixedView(size_of(self._image))
-        box = Box.checked(box, size_of(self._image))
+        """Takes a detection in the frame with that stamp, however late, with that frame's view and image.
+
+        One that agrees with the track trims the box. Any other moves the belief, and with an image it also
+        becomes the target's new appearance.
+        """
+        frame = Frame.checked(stamp, self._frame.image if image is None else image, view)
+        box = Box.checked(box, size_of(frame.image))
+        if self._detected is not None and stamp < self._detected[0]:
+            return  # a newer one has been heard
+        bearing, before = frame.view.bearing(box.centre), self._detected
+        self._detected = stamp, bearing
+        past = min(self._past, key=lambda each: abs(each.stamp - stamp))
+        if stamp < self._past[0].stamp - _FORGET and self.sighting.seen:
+            return  # too old to be compared with a track that is going well
+        tracked = Pose(frame.view.pixel(past.bearing), magnification(frame.view, past.bearing) @ past.shape)
+        if past.seen and self._trimmed(tracked).box.overlap(box) > _AGREEMENT:
+            self._offset += _DETECTION_GAIN * (tracked.offset_of(np.array(box.centre)) - self._offset)
+            self._stretch += _DETECTION_GAIN * (box[2:] / tracked.size - self._stretch)
+            self.sighting = self._sighting(self.sighting.confidence)
+            return
+        if not past.seen and self.sighting.seen:
+            return  # found again since
+
+        velocity = np.zeros(2)
+        if before is not None and 0 < stamp - before[0] < 1:
+            velocity = (bearing - before[1]) / (stamp - before[0])
         if image is not None:
-            self._adopt(stamp, checked_image(image), box, view)
-        self._particles.restart(view.bearing(box.centre), np.zeros(2))
-        self._report(1.0)
+            self._adopt(frame, box)
+        self._particles.restart(bearing, velocity)
+        self._particles.predict(max(0.0, self._frame.stamp - stamp), self._target.size)
+        self._absence = 0.0
+        self._past.clear()
+        self.sighting = self._conclude(0.75)
+
+    def _continuity(self, bearing: Floats) -> float:
+        """1 for just where the target was expected a frame after it was seen, falling to 0."""
+        distance = math.dist(bearing, self._particles.bearing) / self._particles.leeway(self._target.size)
+        return max(0.3, math.exp(-self._absence / _FORGET)) / (1 + (distance / 2.5) ** 4)
+
+    def _admits(self, frame: Frame, candidate: Candidate) -> bool:
+        if candidate.evidence < _KEEP:
+            return False
+        continuity = self._continuity(frame.view.bearing(candidate.peak.pose.centre))
+        if candidate.evidence < _REGAIN + continuity * (_KEEP - _REGAIN):
+            return False
+        if continuity > 0.6:
+            return not self._target.is_replaced(frame.image, candidate)
+        return not self._target.is_impostor(frame, candidate, self._absence)
+
+    def _measure(self, frame: Frame, candidates: list[Candidate], interval: float) -> Sighting:
+        bearings = frame.view.bearing([each.peak.pose.centre for each in candidates])
+        likelihoods = np.array([each.likelihood for each in candidates])
+        weights = self._particles.weigh(bearings, likelihoods, self._target.size, self._probation <= 0)
+        winner = weights.sum(axis=1).argmax()
+        candidate, size = candidates[winner], self._target.size
+        leapt = self._continuity(bearings[winner]) < 0.1
+        if candidate.evidence > SURE:
+            self._probation = 0.0
+        elif leapt and self._probation <= 0:
+            self._probation = _PROBATION
+        pose = self._target.settle(frame, candidate, interval, trusted=self._probation <= 0)
+        bearings[winner] = self._target.bearing
+        if candidate.evidence > _DOUBT:  # then the other peaks are other things
+            bearings, weights = bearings[winner, None], weights[winner, None]
+        self._particles.resample(bearings, weights, size)
+        if leapt:  # its way there says nothing of its velocity
+            self._particles.restart(self._target.bearing, np.zeros(2))
+        self._absence = 0.0
+        return self._conclude(0.5 + 0.5 * math.tanh((candidate.evidence - _KEEP) / 4), pose)
+
+    def _conclude(self, confidence: float, pose: Pose | None = None) -> Sighting:
+        self._past.append(
+            _Past(self._frame.stamp, self._particles.bearing, self._target.shape, confidence >= 0.5)
+        )
+        return self._sighting(confidence, pose)
+
+    def _trimmed(self, pose: Pose) -> Pose:
+        return pose.moved(self._offset).stretched(self._stretch)
+
+    def _sighting(self, confidence: float, pose: Pose | None = None) -> Sighting:
+        particles, view = self._particles, self._frame.view
+        pose = pose or self._target.pose_at(self._frame, view.pixel(particles.bearing))
+        trimmed, bearing = self._trimmed(pose), particles.bearing
+        if self._offset.any():
+            bearing = bearing + view.bearing(trimmed.centre) - view.bearing(pose.centre)
+        ahead = view.pixel(particles.bearing + 1e-3 * particles.velocity)
+        right, down = (1e3 * (ahead - view.pixel(particles.bearing))).tolist()
+        cloud = particles.bearings + (bearing - particles.bearing)
+        return Sighting(trimmed.box, (right, down), confidence, bearing.copy(), particles.spread, cloud)
