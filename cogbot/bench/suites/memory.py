@@ -46,7 +46,9 @@ def run(data: Data) -> Iterator[Figure]:
         for source, way in (("footage", 1), ("footage backwards", -1)):
             targets = [target for film in films if (target := _split(film[::way])).later]
             if len(targets) <= _KNOWN:
-                print(f"memory: footage is left out; it takes {_KNOWN + 1} clips of over 2 s", file=sys.stderr)
+                print(
+                    f"memory: footage is left out; it takes {_KNOWN + 1} clips of over 2 s", file=sys.stderr
+                )
                 return
             yield from _figures(source, targets, random)
 
@@ -57,7 +59,9 @@ def balls(random: np.random.Generator) -> list[Target]:
     def view(ball: Image) -> Image:
         middle = (len(ball) - 1) / 2
         warp = cv2.getRotationMatrix2D((middle, middle), random.uniform(-15, 15), 1)
-        small = cv2.resize(cv2.warpAffine(ball, warp, ball.shape[:2]), (_SIZE, _SIZE), interpolation=cv2.INTER_AREA)
+        small = cv2.resize(
+            cv2.warpAffine(ball, warp, ball.shape[:2]), (_SIZE, _SIZE), interpolation=cv2.INTER_AREA
+        )
         layer = np.pad(small, ((_SIZE // 2,) * 2, (_SIZE // 2,) * 2, (0, 0)))
         disc = np.hypot(*(np.indices(layer.shape[:2]) + 0.5 - _SIZE))[..., None] < _SIZE / 2
         scene = np.where(disc, layer, _wall(random)) * random.uniform(0.8, 1.2)
@@ -83,7 +87,9 @@ def _split(film: list[tuple[float, Image]]) -> Target:
         if abs(stamp - last) >= INTERVAL:
             followed.append(crop)
             last = stamp
-    return Target(followed, [crop for stamp, crop in film[len(film) // 2 :] if _AWAY <= abs(stamp - last) < math.inf])
+    return Target(
+        followed, [crop for stamp, crop in film[len(film) // 2 :] if _AWAY <= abs(stamp - last) < math.inf]
+    )
 
 
 @cache

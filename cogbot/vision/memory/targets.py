@@ -39,7 +39,11 @@ class _Known:
         order = np.arange(len(self.pictures))
         apart = np.abs(order[:, None] - order) >= len(order) // 4 + (len(order) > 1)
         steadiness = np.median(((self.looks.swapaxes(1, 2) @ self.looks) * apart).max(axis=-1))
-        self._bar = _BAR + _STEADINESS_SHARE * float(steadiness) + _GREYNESS_SHARE * greyness(self.looks.mean(axis=-1))
+        self._bar = (
+            _BAR
+            + _STEADINESS_SHARE * float(steadiness)
+            + _GREYNESS_SHARE * greyness(self.looks.mean(axis=-1))
+        )
 
     def margin(self, views: Singles) -> float:
         """How far the best match of any half of `views` (..., halves, features) is over the bar."""
@@ -47,7 +51,9 @@ class _Known:
 
     def learn(self, picture: Image, random: np.random.Generator) -> None:
         look = look_of(picture)
-        likeness = np.maximum((look[:, None] @ self.looks).max(axis=(1, 2)), (look * self._latest).sum(axis=1))
+        likeness = np.maximum(
+            (look[:, None] @ self.looks).max(axis=(1, 2)), (look * self._latest).sum(axis=1)
+        )
         # A half that shows an occluder would later vouch for any stranger behind that occluder.
         # A picture with no familiar half is of something else.
         if likeness.min() < _UNCOVERED * likeness.max() or likeness.max() < _BAR:

@@ -33,7 +33,7 @@ def path_length(links: Links) -> float:
     weights, reached = links.astype(np.float32), np.eye(len(links), dtype=bool)
     total = 0
     while apart := np.count_nonzero(~reached):
-        total += apart
+        total += int(apart)
         reached |= reached.astype(np.float32) @ weights > 0
         if np.count_nonzero(~reached) == apart:
             return math.inf
