@@ -70,7 +70,9 @@ def small_world(run: Run) -> list[Check]:
     """As the wiring turns random, paths shorten long before the clustering falls, and the clustering follows
     its formula."""
     random = np.random.default_rng(run.seed)
-    randomness = np.array([0, 0.01, 0.4, 1] if run.quick else [0, 0.01, 0.001, 0.003, 0.03, 0.1, 0.2, 0.4, 0.7, 1])
+    randomness = np.array(
+        [0, 0.01, 0.4, 1] if run.quick else [0, 0.01, 0.001, 0.003, 0.03, 0.1, 0.2, 0.4, 0.7, 1]
+    )
     measures = np.zeros((len(randomness), 1 if run.quick else 3, 2))
     for row, graph in np.ndindex(measures.shape[:2]):
         links = wiring.ring(_CELLS, _INPUTS, randomness[row], random)
@@ -170,9 +172,9 @@ def _halfway(randomness: Floats, values: Floats) -> float:
 @experiment(MODEL)
 def retrieval_vs_bumps(run: Run) -> list[Check]:
     """Retrieval needs random wiring and bumps need local wiring. One gives way to the other near p = 0.5,
-    far above where the graph becomes a small world, at either number of links."""
+    far above where the graph becomes a small world, at either number of links. More links help retrieval."""
     random, randomness = np.random.default_rng(run.seed), np.linspace(0, 1, 6 if run.quick else 11)
-    checks = []
+    checks, overall = [], []
     for axes, inputs in zip(run.panels(2), (50, 100), strict=True):
         sweep = [_trials(random, 3 if run.quick else 8, p, 0.75, inputs) for p in randomness]
         curves = {"retrieval": list(map(_retrieval, sweep)), "bumpiness": list(map(_bumpiness, sweep))}
@@ -182,4 +184,5 @@ def retrieval_vs_bumps(run: Run) -> list[Check]:
             checks.append(Check(f"k = {inputs}: p at half {name}", halfway, 0.25, 0.65))
         axes.set(title=f"k = {inputs}", xlabel="randomness p", ylim=(0, 1.05))
         checks.append(Check(f"control: k = {inputs}, retrieval at p = 0", curves["retrieval"][0], below=0.2))
-    return checks
+        overall.append(np.mean(curves["retrieval"]))
+    return [Check("retrieval at k = 100, over k = 50", float(overall[1] / overall[0]), above=1), *checks]
