@@ -28,6 +28,7 @@ class ReportNode(CogbotNode[ReportSettings]):
     def __init__(self) -> None:
         super().__init__()
         self._record = Record()
+        self._last_frame = 0.0
         self._truth = TruthFile(self.settings.report) if self.settings.robot == "sim" else None
 
     def start(self) -> None:
@@ -50,7 +51,7 @@ class ReportNode(CogbotNode[ReportSettings]):
             return
         record, peers = self._record, {}
         if self._truth is not None:
-            self._truth.take_into(record)
+            self._truth.take_into(record, self._last_frame)  # the simulator outlives pursuit by a moment
         if not self.interrupted and not record.base:
             # Tuning them takes a second or more. Ctrl-C gives them up, and still leaves a report.
             signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -62,6 +63,7 @@ class ReportNode(CogbotNode[ReportSettings]):
     def _on_glance(self, glance: Glance, image: Image) -> None:
         if self._record.start is None and glance.mode == "tracking":
             self._record.start = glance.arrived
+        self._last_frame = glance.arrived
         self._record.note_sighting(glance)
         self._report.add(Shot.of(glance.arrived, image, glance))
 

@@ -28,7 +28,7 @@ class TruthFile:
             }
             np.savez(scratch, **rows)
 
-    def take_into(self, record: Record) -> None:
+    def take_into(self, record: Record, until: float) -> None:
         """Leaves the record as it is if the simulator has died."""
         deadline = time.monotonic() + _PATIENCE
         while not self._path.exists():
@@ -37,5 +37,6 @@ class TruthFile:
             time.sleep(0.01)
         with np.load(self._path) as saved:
             for name in _TRACES:
-                setattr(record, name, Trace(saved[name][:, 0], saved[name][:, 1:]))
+                rows = saved[name][saved[name][:, 0] <= until]
+                setattr(record, name, Trace(rows[:, 0], rows[:, 1:]))
         self.discard()
