@@ -18,7 +18,7 @@ from cogbot.geometry.lens import Lens
 from cogbot.geometry.poses import PoseHistory
 from cogbot.nodes.inputs import SILENT, Mailbox
 from cogbot.nodes.messages import to_pose, to_seconds
-from cogbot.nodes.node import ERROR, WARN, CogbotNode, Problem, Pulse
+from cogbot.nodes.node import ERROR, LATCHED, WARN, CogbotNode, Problem, Pulse
 from cogbot.settings import topics
 from cogbot.settings.nodes import PursuitSettings
 
@@ -90,10 +90,8 @@ class BodySensors:
             Mailbox(node, JointState, topics.JOINT_STATES, self._on_joints, _QUEUE),
             Mailbox(node, Odometry, topics.ODOM, self._on_odometry, _QUEUE),
         )
-        node.chores += [
-            Mailbox(node, CameraInfo, topics.CAMERA_INFO, self._on_camera_info, 1).empty,
-            self.read,
-        ]
+        self._lenses = [Mailbox(node, CameraInfo, topics.CAMERA_INFO, self._on_camera_info, 1)]
+        node.chores += [self._read_lens, self.read]
 
     def read(self) -> None:
         """Brings the `Gaze` up to date. Call it before each frame and each goal."""
@@ -130,6 +128,18 @@ class BodySensors:
     def readings(self) -> dict[str, object]:
         rates = {f"{name} [Hz]": pulse.rate() for name, pulse in self._joints.items()}
         return {**rates, "odometry [Hz]": self._odometry.rate()}
+
+    def _read_lens(self) -> None:
+        # Some drivers publish it once, latched. Asking the others for that would make them warn.
+        publishers = (
+            self._node.get_publishers_info_by_topic(topics.CAMERA_INFO) if len(self._lenses) == 1 else []
+        )
+        if any(one.qos_profile.durability == LATCHED.durability for one in publishers):
+            self._lenses.append(
+                Mailbox(self._node, CameraInfo, topics.CAMERA_INFO, self._on_camera_info, 1, latched=True)
+            )
+        for mailbox in self._lenses:
+            mailbox.empty()
 
     def _on_joints(self, message: JointState) -> None:
         positions = dict(zip(message.name, message.position, strict=False))  # they may be left out

@@ -13,7 +13,7 @@ from std_msgs.msg import Header
 from cogbot.errors import InputError
 from cogbot.geometry.arrays import Image
 from cogbot.nodes.images import Decoder
-from cogbot.nodes.node import ERROR, RCLPY_VERSION, CogbotNode, Problem, Pulse
+from cogbot.nodes.node import ERROR, LATCHED, RCLPY_VERSION, CogbotNode, Problem, Pulse
 from cogbot.settings import topics
 
 try:
@@ -64,10 +64,16 @@ class Mailbox:
     """
 
     def __init__(
-        self, node: CogbotNode[Any], kind: type, topic: str, callback: Callable[[Any], None], depth: int
+        self,
+        node: CogbotNode[Any],
+        kind: type,
+        topic: str,
+        callback: Callable[[Any], None],
+        depth: int,
+        latched: bool = False,
     ) -> None:
         self._node, self._callback, self._depth = node, callback, depth
-        qos = QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
+        qos = LATCHED if latched else QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
         self._subscription: Any = node.create_subscription(
             kind, topic, callback, qos, callback_group=_Unattended(), event_callbacks=_quiet()
         )

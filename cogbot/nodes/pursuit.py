@@ -179,6 +179,8 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         if calibration is not None and not self._calibrated:
             saved = self._file.save(calibration)
             if self.settings.calibrate_only:
+                if self.settings.robot == "sim":
+                    print("This is the simulated head. For your own, add robot:=external.")
                 print(
                     calibration.describe(),
                     f"Saved in {self._file.path}" if saved else self._file.trouble,

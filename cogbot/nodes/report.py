@@ -50,7 +50,8 @@ class ReportNode(CogbotNode[ReportSettings]):
         if not self.started:
             return
         record, peers = self._record, {}
-        if self._truth is not None:
+        scene_started = any(mode not in ("calibrating", "halted") for _, mode in record.modes)
+        if self._truth is not None and scene_started:
             self._truth.take_into(record, self._last_frame)  # the simulator outlives pursuit by a moment
         if not self.interrupted and not record.base:
             # Tuning them takes a second or more. Ctrl-C gives them up, and still leaves a report.

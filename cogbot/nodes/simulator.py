@@ -114,7 +114,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
     def stop(self) -> None:
         if self.terminal is not None:
             self.terminal.unplug()
-        if self.started and self.settings.report:
+        if self.started and self.robot.record is not None:
             TruthFile(self.settings.report).write(self.record)
 
     def _time_of_message(self) -> float:

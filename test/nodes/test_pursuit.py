@@ -19,10 +19,12 @@ from cogbot.bench.live.processes import Command
 from cogbot.bench.live.rig import rig
 from cogbot.geometry.view import angle_between, bearings_of
 from cogbot.nodes.messages import to_header, to_seconds
+from cogbot.nodes.node import LATCHED
 from cogbot.settings import topics
 from cogbot.sim import score
 from cogbot.sim.camera import Frame
-from cogbot.sim.robot import Joints
+from cogbot.sim.record import Record
+from cogbot.sim.robot import Joints, Robot
 from cogbot.sim.spec import REFERENCE
 
 
@@ -159,3 +161,26 @@ def test_frames_are_heard_again_when_the_camera_changes_its_qos_and_a_wrong_enco
             assert robot.until(wanted)
             robot.destroy_timer(timer)
             robot.destroy_publisher(camera)
+
+
+def test_pursuit_waits_for_the_clock_and_goes_on_after_a_rewind_without_measuring_again():
+    with rig(use_sim_time=True) as robot, pursuit("target:=none", "camera/camera_info:=once"):
+        goals = robot.watch(Float64MultiArray, topics.HEAD_COMMANDS)
+        wrong_size = CameraInfo(
+            width=640, height=480, k=[686.0, 0.0, 319.5, 0.0, 686.0, 239.5, 0.0, 0.0, 1.0]
+        )
+        robot.create_publisher(CameraInfo, "once", LATCHED).publish(wrong_size)
+        robot.paused = robot.selects = True
+        diagnosed(robot, "nothing has come on /clock")
+        assert (robot.modes, goals) == (["calibrating"], [])
+        robot.paused = False
+        assert robot.until(lambda: robot.mode == "tracking")
+        diagnosed(robot, "it is for images of 640x480")
+
+        robot.robot = Robot(robot.robot.scene, robot.head, now=1.0)
+        robot.record = robot.robot.record = Record()
+        robot.robot.start()
+        robot.run_for(5)
+
+        assert robot.modes.count("calibrating") == 1
+        assert degrees_off(robot, 2) < 3

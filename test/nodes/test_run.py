@@ -1,6 +1,7 @@
 """Whole graphs: their topics, files, exit status and signals."""
 
 import json
+import math
 import os
 import signal
 
@@ -13,7 +14,7 @@ from cogbot.bench.live.processes import Command
 from cogbot.bench.live.rig import rig
 from cogbot.files.video import VideoWriter, read_frames
 from cogbot.settings import topics
-from cogbot.sim import scenes
+from cogbot.sim import scenes, score
 from cogbot.sim.camera import Frame
 from cogbot.sim.robot import Robot
 from cogbot.sim.spec import REFERENCE
@@ -47,12 +48,21 @@ def test_a_file_becomes_the_world_and_its_end_brings_a_report_scored_against_its
     assert "PID" in stdout
     figures = json.loads((tmp_path / "figures.json").read_text())
     assert figures["against"] == "truth"
-    assert figures["followers"]["cogbot"]["error_deg"] < 8  # a head that stands still has 16
+    assert figures["seconds_in_mode"]["tracking"] > 0
     assert sum(1 for _ in read_frames(tmp_path / "run.mp4")) > 90
     assert not list(tmp_path.glob(".*"))
     assert [path.relative_to(state_home).parts for path in state_home.rglob("*.json")] == [
         ("cogbot", "sim", "sim", "calibration.json")
     ]
+
+
+def test_a_box_in_a_files_pixels_selects_that_thing_in_the_cameras(clip):
+    video, box = clip
+    with rig(scene=str(video), target=str(box), use_sim_time=True) as robot:
+        with Command("run", "pursuit", "robot:=external", "target:=none", "use_sim_time:=true"):
+            assert robot.until(lambda: robot.status is not None)
+
+        assert math.degrees(score.error(robot.record, score.FOOTAGE)) < 7  # a head that stands still has 16
 
 
 def test_the_simulator_offers_only_a_real_robots_topics_and_ctrl_c_leaves_a_report(tmp_path):

@@ -34,6 +34,7 @@ class Rig(SimulatorNode[SimulatorSettings]):
     def __init__(self, head: HeadSpec | None) -> None:
         super().__init__()
         self.cut: set[type] = set()  # kinds of sensor message to hold back
+        self.paused = False
         self.selects = False  # whether to choose the target by its true box, as the lockstep benchmark does
         self.frames_sent: dict[float, float] = {}  # by stamp, when `publish` was called
         self.modes: list[str] = []
@@ -91,7 +92,7 @@ class Rig(SimulatorNode[SimulatorSettings]):
         super().start_scene()
 
     def step(self) -> None:
-        if time.monotonic() > self._awaited_until:
+        if not self.paused and time.monotonic() > self._awaited_until:
             super().step()
 
     def send(self, message: Message) -> None:
