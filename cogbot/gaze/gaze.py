@@ -101,7 +101,9 @@ class Gaze:
             box = self._belief.sighting.box if self._belief else None
             self._use(self._refiner.refine(self._head, time, image, box), before=frame)
             self.view = self._head.view(time)
-            self._steering.feel(self._inputs.timeline.now, self._inputs.frame_interval)
+            self._steering.feel(
+                self._inputs.timeline.now, self._inputs.frame_interval, self._refiner.safe_speed
+            )
         if self._belief is not None:
             self._belief.see(frame, self.view)
             self._check_for_stall(self._belief, frame, size)
@@ -261,7 +263,7 @@ class Gaze:
         if calibrator.result is not None and self._size is not None:
             calibration, lead = calibrator.result.calibration, calibrator.result.exposure_lead
             lens = self._lens if self._lens is not None and self._lens.size == self._size else None
-            self._calibrator, self._refiner = None, Refiner(self._size, now)
+            self._calibrator, self._refiner = None, Refiner(self._size, now, self._steering.safe_speed)
             self._steering.rest = calibrator.home
             self._use(Head(self._body, calibration, lead, lens))
         return sent

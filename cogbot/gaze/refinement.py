@@ -20,13 +20,15 @@ _FEWEST_SLIDES = 5
 _AGREEMENT = 0.04  # a misfit that shows the background to be still
 _TRUST = 3.0  # [s] of motion for which that is remembered
 _SMALL_CHANGE = 0.012  # [s]; what was learned of the target's motion outlives this
+_LARGE_CHANGE = 0.08  # [s]
 _PERIOD = 0.25  # [s] between checks
 _CHANGES = np.linspace(-0.2, 0.2, 41)  # [s], the changes of delay that a check tries
 _LEAST_MOTION = math.radians(3)  # in a window
-# The background may be moving too, so a change needs to explain nearly all, and far more than before.
 _WORST_MISFIT = 0.12
-_LEAST_GAIN = 2.0
-_RINGING_MISFIT = 0.25  # allowed at twice that gain, as a ringing head blurs its frames
+_RINGING_MISFIT = 0.25
+_SLOWEST = math.radians(45)  # [rad/s]; the wiggle has shown that the head can do this
+_SLOWING_PERIOD = 0.7  # [s]
+_RECOVERY = 1.02  # of the safe speed, for each second in which the head follows
 _STALL_WINDOW = 0.4  # [s]
 _SERVO_PERIOD = 1.0  # [s]
 
@@ -34,13 +36,15 @@ _SERVO_PERIOD = 1.0  # [s]
 class Refiner:
     """Checks the delays against the background's motion, and the servos against their encoders."""
 
-    def __init__(self, image_size: tuple[int, int], now: float) -> None:
+    def __init__(self, image_size: tuple[int, int], now: float, safe_speed: float) -> None:
         self._scenery = Scenery(image_size, width=160, columns=7)
         self._slides: deque[tuple[float, float, float, float]] = deque()  # from, to [s]; right, down [px]
         self._frame_time = -math.inf
-        self._next_check = self._next_fine_check = self._trusted_until = now
+        self._next_check = self._next_fine_check = self._trusted_until = self._slowed_at = now
         self._next_servo_check = now + _SERVO_PERIOD
         self._next_joint = 0
+        self.safe_speed = safe_speed  # [rad/s]
+        self._runaway = False
 
     def refine(self, head: Head, time: float, image: Image, target: Box | None) -> Head:
         """Takes a frame. Returns `head`, corrected, or a new one if its mounting proves to be another."""
@@ -58,7 +62,10 @@ class Refiner:
         """The joints' angles, if the head has stayed there while its goals ran off after `target`.
 
         With no encoders to show this, the goal would wind up to a limit, and the head leap there later.
+        A head that rings on even at the slowest goals is stopped where it is, too.
         """
+        if self._runaway:
+            return np.array([joint.goal for joint in head.body.joints])
         recent = np.array([slide for slide in self._slides if slide[1] > self._frame_time - _STALL_WINDOW])
         off_axis = np.linalg.norm(head.lens.points(target.centre))
         if head.calibration.encoders or len(recent) < 3 or off_axis < _LEAST_MOTION:
@@ -96,7 +103,7 @@ class Refiner:
         before = comparison.misfit()
         if comparison.base_turned and head.calibration.pan_sign is None:
             flipped, sign = comparison.misfit(yaw_sign=-1.0), float(head.mounting.signs[0])
-            if max(flipped, before) > 2 * _LEAST_GAIN * min(flipped, before):
+            if max(flipped, before) > 4 * min(flipped, before):
                 head.calibration = replace(head.calibration, pan_sign=sign if before < flipped else -sign)
                 if flipped < before:
                     return Head(head.body, head.calibration, head.exposure_lead, head.lens)
@@ -105,6 +112,7 @@ class Refiner:
             if now < self._next_fine_check:
                 return head
             self._next_fine_check = now + _WINDOW
+            self.safe_speed *= _RECOVERY**_WINDOW
             comparison = _Comparison(head, np.array(self._slides))
             before, trusted = comparison.misfit(), False
 
@@ -112,10 +120,9 @@ class Refiner:
         yaw_change, yaw_after = 0.0, math.inf
         if comparison.base_turned:
             yaw_change, yaw_after = _least(lambda changes: comparison.misfits(np.zeros(1), changes))
-        gain = _LEAST_GAIN * (2 if trusted else 1)  # a few frames are easier to fit by chance
-        if not min(after, yaw_after) < max(
-            min(_WORST_MISFIT, before / gain), min(_RINGING_MISFIT, before / 4)
-        ):
+        if not _convincing(before, min(after, yaw_after), change, few_frames=trusted):
+            if not head.calibration.encoders and min(after, yaw_after) > _RINGING_MISFIT:
+                self._slow_down(comparison, now)
             return head
         if yaw_after < after:
             head.body.yaw_lag = float(np.clip(head.body.yaw_lag - yaw_change, -0.5, 0.5))
@@ -125,6 +132,17 @@ class Refiner:
         else:
             head.exposure_lead += change
         return head
+
+    def _slow_down(self, comparison: "_Comparison", now: float) -> None:
+        """A servo that is driven past its strength falls behind its model, and only encoders would show it.
+
+        The lag then reads as the target running ahead, and the loop rings. Slower goals end that.
+        """
+        expected, seen = comparison.speeds()
+        # A picture that hardly slides is filled by the target itself, which says nothing of the head.
+        if expected > _SLOWEST and seen > 0.3 * expected and now > self._slowed_at + _SLOWING_PERIOD:
+            self._runaway = self.safe_speed <= _SLOWEST and seen > expected
+            self.safe_speed, self._slowed_at = max(_SLOWEST, 0.7 * min(self.safe_speed, 2 * seen)), now
 
 
 class _Comparison:
@@ -153,11 +171,26 @@ class _Comparison:
         scale = (expected * self._seen).sum(axis=(1, 2)) / ((expected**2).sum(axis=(1, 2)) + 1e-12)
         misses = np.linalg.norm(self._seen - np.clip(scale, 0.9, 1.4)[:, None, None] * expected, axis=-1)
         # Flow fails on the fastest frames, so the worst few are left out.
-        kept = np.sort(misses, axis=1)[:, : math.ceil(0.8 * misses.shape[1])]
-        return kept.mean(axis=1) / np.linalg.norm(self._seen, axis=-1).mean()
+        kept = np.argsort(misses, axis=1)[:, : math.ceil(0.8 * misses.shape[1])]
+        motion = np.linalg.norm(self._seen, axis=-1)
+        doubt = 0.003 * motion.sum() + 1e-9  # so that frames without motion prove nothing
+        return (np.take_along_axis(misses, kept, 1).sum(axis=1) + doubt) / (motion[kept].sum(axis=1) + doubt)
+
+    def speeds(self) -> tuple[float, float]:
+        """[rad/s], the mean of the head's as modelled, and of the background's."""
+        turns = [self._turns(angles, np.zeros(1))[0] for angles in (self._pans, self._tilts)]
+        duration = np.diff(self._exposures).sum()
+        return np.hypot(*turns).sum() / duration, np.hypot(*self._seen.T).sum() / duration
 
     def _turns(self, angles: Floats, changes: Floats) -> Floats:
         return np.diff(np.interp(self._exposures - changes[:, None, None], self._times, angles))[..., 0]
+
+
+def _convincing(before: float, after: float, change: float, few_frames: bool) -> bool:
+    """The background may be moving too, so a change must explain nearly all, and far more than before."""
+    if after < before / 4:  # a ringing head blurs its frames, so more may be left; but no delay leaps far
+        return after < (_RINGING_MISFIT if abs(change) < _LARGE_CHANGE else _AGREEMENT)
+    return not few_frames and after < min(_WORST_MISFIT, before / 2) and abs(change) < _LARGE_CHANGE
 
 
 def _least(misfits: Callable[[Floats], Floats]) -> tuple[float, float]:

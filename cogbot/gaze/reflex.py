@@ -19,6 +19,7 @@ _SACCADE = math.radians(6)  # an error at which pursuit has become a saccade
 _FIXATION = math.radians(0.12)  # a target that stays this close is still
 _FIXATION_DRIFT = 0.4  # [s] in which the fixation point follows it
 _REVERSAL = math.radians(0.2)  # a turn back by this much is real, and worth crossing the slack for
+_CROSSING = 0.06  # [s]
 _CLEARANCE = math.radians(0.3)  # kept from each limit, for the model's errors
 _SAG_STEP = math.radians(0.5)
 _MOST_SAG = math.radians(3)  # so that a blocked head does not wind the goal up
@@ -36,7 +37,7 @@ class Reflex:
     """
 
     def __init__(self, joint: Joint, limits: tuple[float, float], speed_limit: float) -> None:
-        self._joint, self._limits, self._speed_limit = joint, limits, speed_limit
+        self._joint, self._limits, self.speed_limit = joint, limits, speed_limit
         self._fixation = math.inf
         self._direction = 0.0  # the side of the slack on which the shaft leads the camera
         self._farthest: float | None = None  # that the target has gone in that direction
@@ -59,7 +60,9 @@ class Reflex:
         lowest, highest = self._limits[0] + clearance, self._limits[1] - clearance
         path = np.clip(path, lowest, highest) - self._sag
         angle, speed, acceleration = self._fixated(path, hold)
-        angle += servo.slack / 2 * self._slack_side(angle, state[CAMERA])
+        # Crossing the slack takes time, so it starts just before the target turns back.
+        soon = angle + _CROSSING * (speed + acceleration * _CROSSING / 2)
+        angle += servo.slack / 2 * self._slack_side(soon, state[CAMERA])
 
         error, speed_error = angle - state[SHAFT], speed - state[SPEED]
         stiffness, drag = _gains(servo, abs(error), hold)
@@ -78,7 +81,7 @@ class Reflex:
     def limited(self, goal: float, now: float) -> float:
         """A finite goal within the joint's range, and within reach of the last one."""
         last = self._joint.goal
-        reach = self._speed_limit * min(0.1, now - self._joint.sent.times[-1])
+        reach = self.speed_limit * min(0.1, now - self._joint.sent.times[-1])
         goal = min(last + reach, max(last - reach, goal)) if math.isfinite(goal) else last
         return float(min(self._limits[1], max(self._limits[0], goal)))
 

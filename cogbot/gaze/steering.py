@@ -21,6 +21,8 @@ class Steering:
         self.rest: Floats | None = None  # the joints' angles to return to after a search
         self.prediction: Floats | None = None
         self._body, self._delay_compensation = body, delay_compensation
+        self._speed_limit = limits.speed
+        self.safe_speed = math.inf
         self._range = np.array([limits.pan, limits.tilt])
         self._reflexes = [
             Reflex(joint, bounds, limits.speed)
@@ -40,7 +42,11 @@ class Steering:
         self.look(None)
         self._halting = True
 
-    def feel(self, now: float, interval: float) -> None:
+    def feel(self, now: float, interval: float, safe_speed: float) -> None:
+        """Once a frame. `safe_speed` [rad/s] is as fast as the head has been found to follow."""
+        self.safe_speed = safe_speed
+        for reflex in self._reflexes:
+            reflex.speed_limit = min(self._speed_limit, safe_speed)
         if now - self._body.joints[0].sent.times[-1] < _PAUSE:
             for reflex in self._reflexes:
                 reflex.feel(now, interval)

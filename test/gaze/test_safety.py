@@ -145,3 +145,10 @@ def test_whatever_comes_in_a_goal_is_finite_and_within_limits(pursuing, events):
     goals = np.radians(pursuing.goals())
 
     assert ((goals >= [-0.2 - 1e-9, -0.1 - 1e-9]) & (goals <= [0.25 + 1e-9, 0.1 + 1e-9])).all()
+
+
+def test_a_weak_servo_with_no_encoders_is_driven_more_slowly_instead_of_ringing():
+    rig = Rig("jump", has_encoders=False, top_speed=math.radians(70)).pursue(9)
+
+    assert rig.error() < 0.2
+    assert rig.gaze.calibration.total_delay == pytest.approx(0.15, abs=0.005)
