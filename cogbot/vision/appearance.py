@@ -27,10 +27,13 @@ _NEIGHBOURHOOD = np.ones((7, 7), np.uint8)  # that a peak must top
 _MEMORY = 1.7  # [s]
 _COLOUR_PACE = 1.5  # times the filter's rate of learning
 _SIZE_RATE = 0.04
-_SIZE_GAINS = 0.9, 0.5  # on the measured changes of scale and of aspect
-_EVERY = 3  # frames between solutions of the filter
+_SIZE_GAINS = 0.6, 0.25  # on the measured changes of scale and of aspect
+_VIVID = 0.25
+_P0 = 0.08
+_P1 = 0.2
+_EAGER = 0.2
+_COLOUR_GAIN = 0.4
 _FIRST_STEPS, _STEPS = 20, 2  # of conjugate gradients
-_ADD = 1
 
 
 class Window(NamedTuple):
@@ -69,6 +72,7 @@ class Appearance:
         self._filter.add(window.spectra, np.zeros(2), 1.0)
         self._filter.solve(_FIRST_STEPS)
         self._colour.add(window.pixels, np.zeros(2), 1.0)
+        self._extent = self._colour.extent(window.pixels, np.zeros(2))  # of the colours, in a true box
         self._size.add(self._size.sample(image, pose), pose, 1.0)
 
     def peaks(self, image: Image, pose: Pose) -> list[Peak]:
@@ -102,22 +106,34 @@ class Appearance:
             )
         return found
 
-    def resize(self, image: Image, pose: Pose) -> tuple[Pose, Sample]:
-        sample = self._size.sample(image, pose)
-        return pose.stretched(self._size.measure(sample, _SIZE_GAINS)), sample
+    def resize(self, image: Image, peak: Peak) -> tuple[Pose, Sample | None]:
+        """The peak's pose at the target's present size, and a sample to learn from if the edges told it."""
+        if peak.pattern < _FAINT and peak.colour > _VIVID:
+            extent = self._colour.extent(peak.window.pixels, FINENESS * self._place(peak, peak.pose))
+            return peak.pose.stretched(np.clip(extent / self._extent, 0.6, 1.6) ** _COLOUR_GAIN), None
+        trust = min(1.0, (peak.pattern - _P0) / _P1)
+        if trust <= 0:
+            return peak.pose, None
+        sample = self._size.sample(image, peak.pose)
+        return peak.pose.stretched(self._size.measure(sample, _SIZE_GAINS) ** trust), sample
 
     def learn(self, peak: Peak, pose: Pose, interval: float) -> None:
         """The target is at `pose`, in the window of `peak`. The costly steps take turns."""
         self._lessons += 1
         # The first frames share the memory equally.
         rate = max(1 / (self._lessons + 4), min(interval, 0.1) / _MEMORY)
-        centre = peak.window.pose.offset_of(pose.centre) * self._cells
-        if self._lessons % _ADD == 0:
-            self._filter.add(peak.window.spectra, centre, _ADD * rate)
-        if self._lessons % _EVERY == 1:
+        centre = self._place(peak, pose)
+        eager = self._lessons < 10 or peak.pattern < _EAGER
+        if eager or self._lessons % 2 == 0:
+            self._filter.add(peak.window.spectra, centre, rate if eager else 2 * rate)
+        if self._lessons % (2 if eager else 4) == 0:
             self._filter.solve(_STEPS)
-        elif self._lessons % _EVERY == 0:
-            self._colour.add(peak.window.pixels, FINENESS * centre, _COLOUR_PACE * _EVERY * min(rate, 0.1))
+        elif self._lessons % 4 == 1:
+            self._colour.add(peak.window.pixels, FINENESS * centre, _COLOUR_PACE * 4 * min(rate, 0.06))
+
+    def _place(self, peak: Peak, pose: Pose) -> Floats:
+        """[cells] from the middle of the peak's window."""
+        return peak.window.pose.offset_of(pose.centre) * self._cells
 
     def learn_size(self, sample: Sample, pose: Pose) -> None:
         self._size.add(sample, pose, _SIZE_RATE)

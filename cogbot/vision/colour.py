@@ -72,6 +72,14 @@ class ColourModel:
         means = cv2.blur(self._chance.take(colour_bins(patch)), (width, height))
         return means[top : top + shape[0], left : left + shape[1]]
 
+    def extent(self, patch: Pixels, centre: Floats) -> Floats:
+        """The width and height of the target's colours round `centre`, in target sizes."""
+        width, height = (2 * round(0.8 * side) + 1 for side in self._target.tolist())
+        middle = centre + (np.array(patch.shape[1::-1]) - 1) / 2
+        chance = self._chance.take(colour_bins(cv2.getRectSubPix(patch, (width, height), middle.tolist())))
+        moments = cv2.moments(np.maximum(chance - 0.5, 0))
+        return np.sqrt(12 * np.array([moments["mu20"], moments["mu02"]]) / (moments["m00"] + 1e-6) + 1) / self._target
+
     def add(self, patch: Pixels, centre: Floats, rate: float) -> None:
         """`centre` [px] is the target's, from the patch's."""
         ys, xs = (np.arange(count) - (count - 1) / 2 for count in patch.shape[:2])

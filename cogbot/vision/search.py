@@ -51,7 +51,7 @@ class Search:
         if best is None or best.evidence < _PROMISING:
             return None
 
-        pose = target.appearance.resize(frame.image, best.peak.pose)[0]
+        pose = target.appearance.resize(frame.image, best.peak)[0]
         for peak in target.peaks(frame.image, pose):
             if peak.pose.box.overlap(pose.box) > _SAME and is_new(peak):
                 zoom = pose.size / target.pose_at(frame, pose.centre).size

@@ -76,10 +76,10 @@ class Target:
     @property
     def altered(self) -> bool:
         """Whether a target that never changes has changed, as when a look-alike passes in front."""
-        return self._proven_rigid and self._match < 0.8
+        return self.proven_rigid and self._match < 0.8
 
     @property
-    def _proven_rigid(self) -> bool:
+    def proven_rigid(self) -> bool:
         return self._rigidity > 0.6 and self._travel > _PROOF
 
     def pose_at(self, frame: Frame, pixel: Floats) -> Pose:
@@ -116,16 +116,16 @@ class Target:
 
     def is_replaced(self, image: Image, candidate: Candidate) -> bool:
         """Whether what carries on the track of a rigid target has other markings."""
-        if not self._proven_rigid or candidate.likeness.markings > 0.4 * self._gallery.usual.markings:
+        if not self.proven_rigid or candidate.likeness.markings > 0.4 * self._gallery.usual.markings:
             return False
         return self._anchor.align(image, candidate.peak.pose)[1] < 0.8
 
     def is_impostor(self, frame: Frame, candidate: Candidate, absence: float) -> bool:
         """The checks on one that does not carry on the track. `absence` [s] is since the last sight."""
         pose = candidate.peak.pose
-        if self._rigidity > 0.6 and absence < _STRICT_FOR[self._proven_rigid]:
+        if self._rigidity > 0.6 and absence < _STRICT_FOR[self.proven_rigid]:
             last_place = frame.view.pixel(self.bearing)
-            if self._proven_rigid or np.abs(pose.offset_of(last_place)).max() > 1:
+            if self.proven_rigid or np.abs(pose.offset_of(last_place)).max() > 1:
                 least = _ANCHORED if self._rigidity > 0.8 else 0.75
                 return self._anchor.align(frame.image, pose)[1] < least
         usual = self._gallery.usual.markings
@@ -157,18 +157,20 @@ class Target:
         learning = trusted and candidate.evidence > _LEARN
         sample = None
         if learning and self._sights % _SIZE_EVERY == 0:
-            pose, sample = self.appearance.resize(image, pose)
+            pose, sample = self.appearance.resize(image, candidate.peak)
         # An anchor that has stopped fitting is tried only now and then.
-        if self._match > _NEARLY or self._proven_rigid or self._sights % 6 == 1:
+        if self._match > _NEARLY or self.proven_rigid or self._sights % 6 == 1:
             pose = self._hold(image, pose, learning)
         sides = pose.size
         pose = pose.stretched(np.minimum(np.maximum(sides, SMALLEST), 2 * max(image.shape)) / sides)
 
         bearing = frame.view.bearing(pose.centre)
-        self._note_rigidity(min(0.3, math.dist(bearing, self.bearing) / self.size), interval)
+        step = min(0.3, math.dist(bearing, self.bearing) / self.size)
+        self._note_rigidity(step, interval)
         self.bearing = bearing
         self.shape = self.shape * (pose.size / np.hypot(*magnification(frame.view, bearing) @ self.shape))
-        if learning:
+        # A target that only stands there teaches nothing, and would seem more constant than it is.
+        if learning and (step > 0.005 or self._match < 0.99 or candidate.peak.pattern < 0.5):
             self.appearance.learn(candidate.peak, pose, interval)
             if sample is not None:
                 self.appearance.learn_size(sample, pose)

@@ -24,6 +24,7 @@ from cogbot.vision.target import SMALLEST, SURE, Candidate, Target
 # Evidence is the log odds of being the target, going by looks alone.
 _KEEP = -1.5  # is enough where the target is expected
 _REGAIN = 1.0  # is enough anywhere
+_TRACE = -3.0  # steers the belief, but is not a sight
 _DOUBT = 1.5  # under this, look elsewhere too
 
 _FORGET = 0.5  # [s] of absence, after which the prediction counts for little
@@ -97,6 +98,8 @@ class Tracker:
                 self._rivals.note(frame, near, self.sighting.box)
         else:
             self._absence += interval
+            if self._shadow(frame, near):
+                expected = target.pose_at(frame, frame.view.pixel(particles.bearing))
             nearest = max((each.evidence for each in near), default=-math.inf)
             self.sighting = self._conclude(0.45 * math.exp(min(0.0, nearest - _REGAIN) / 2), expected)
         return self.sighting
@@ -194,6 +197,18 @@ class Tracker:
             self._particles.restart(self._target.bearing, np.zeros(2))
         self._absence = 0.0
         return self._conclude(0.5 + 0.5 * math.tanh((candidate.evidence - _KEEP) / 4), pose)
+
+    def _shadow(self, frame: Frame, near: list[Candidate]) -> bool:
+        """Lets a trace of the target on its path, as when it is half hidden, steer the belief."""
+        traces = [each.peak.pose.centre for each in near if each.evidence > _TRACE]
+        if not traces or self._absence > 2 * _FORGET or self._target.proven_rigid:
+            return False
+        particles, size = self._particles, self._target.size
+        bearing = min(frame.view.bearing(traces), key=lambda each: math.dist(each, particles.bearing))
+        if math.dist(bearing, particles.bearing) > particles.leeway(size):
+            return False
+        particles.resample(bearing[None], particles.weigh(bearing[None], np.ones(1), size, True), size)
+        return True
 
     def _conclude(self, confidence: float, pose: Pose | None = None) -> Sighting:
         self._past.append(
