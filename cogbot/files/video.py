@@ -100,7 +100,7 @@ def _rate(stream: Any) -> float:
 def _read_video(path: Path) -> Iterator[Frame]:
     with _open(path) as container:
         stream = container.streams.video[0]
-        stream.thread_count = 1
+        stream.codec_context.thread_count = 1
         period = 1 / _rate(stream)
         count, time, origin = 0, -period, None
         try:
@@ -142,10 +142,11 @@ class VideoWriter:
     def write(self, image: NDArray[np.uint8]) -> None:
         if self._stream is None:
             self._stream = self._container.add_stream("libx264", self._rate, {"preset": "veryfast"})
+            codec = self._stream.codec_context
             # Browsers play only 4:2:0 colour, which needs even sides.
-            self._stream.height, self._stream.width = (side + side % 2 for side in image.shape[:2])
-            self._stream.pix_fmt = "yuv420p"
-            self._stream.thread_count = 1
+            codec.height, codec.width = (side + side % 2 for side in image.shape[:2])
+            codec.pix_fmt = "yuv420p"
+            codec.thread_count = 1
         layout = "bgr24" if image.ndim == 3 else "gray"
         frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), layout)
         self._container.mux(self._stream.encode(frame))

@@ -78,7 +78,10 @@ class ColourModel:
         middle = centre + (np.array(patch.shape[1::-1]) - 1) / 2
         chance = self._chance.take(colour_bins(cv2.getRectSubPix(patch, (width, height), middle.tolist())))
         moments = cv2.moments(np.maximum(chance - 0.5, 0))
-        return np.sqrt(12 * np.array([moments["mu20"], moments["mu02"]]) / (moments["m00"] + 1e-6) + 1) / self._target
+        return (
+            np.sqrt(12 * np.array([moments["mu20"], moments["mu02"]]) / (moments["m00"] + 1e-6) + 1)
+            / self._target
+        )
 
     def add(self, patch: Pixels, centre: Floats, rate: float) -> None:
         """`centre` [px] is the target's, from the patch's."""
