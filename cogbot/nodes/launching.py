@@ -39,15 +39,17 @@ def _nodes(context: LaunchContext, name: str) -> list[Node]:
         given |= {key: value for key, value in typed.items() if not key.startswith("launch-prefix")}
 
     def end_the_others(event: Any, _: LaunchContext) -> Any:
-        nodes.remove(event.action)
+        ended.append(event.action)
         if context.is_shutdown:
             return None
         if event.returncode:
             return Shutdown(reason=f"{event.action.name} failed")
+        others = [node for node in nodes if node not in ended] if len(ended) == 1 else []
         return EmitEvent(
-            event=SignalProcess(signal_number=signal.SIGTERM, process_matcher=nodes.__contains__)
+            event=SignalProcess(signal_number=signal.SIGTERM, process_matcher=others.__contains__)
         )
 
+    ended: list[Node] = []
     nodes = [
         Node(
             package="cogbot",
@@ -60,4 +62,4 @@ def _nodes(context: LaunchContext, name: str) -> list[Node]:
         )
         for process in plan(name, given)
     ]
-    return list(nodes)
+    return nodes

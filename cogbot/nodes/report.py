@@ -17,7 +17,7 @@ from cogbot.nodes.truth import TruthFile
 from cogbot.report.run import Report
 from cogbot.settings import topics
 from cogbot.settings.nodes import ReportSettings
-from cogbot.sim import baselines
+from cogbot.sim import baselines, score
 from cogbot.sim.record import Record, Shot
 from cogbot.sim.spec import HEADS
 
@@ -35,6 +35,7 @@ class ReportNode(CogbotNode[ReportSettings]):
         settings = self.settings
         inputs = [Path(source).expanduser() for source in (settings.scene, settings.camera) if source]
         title = f"cogbot: {Path(settings.scene).name or f'{settings.robot} robot'}"
+        self._on_footage = any(path.exists() for path in inputs)
         self._report = Report(Path(settings.report).expanduser(), title, inputs)
         Glances(self, self._on_glance)
         if self._truth is not None:
@@ -53,13 +54,14 @@ class ReportNode(CogbotNode[ReportSettings]):
         scene_started = any(mode not in ("calibrating", "halted") for _, mode in record.modes)
         if self._truth is not None and scene_started:
             self._truth.take_into(record, self._last_frame)  # the simulator outlives pursuit by a moment
+        window = score.FOOTAGE if self._on_footage else None
         if not self.interrupted and not record.base:
             # Tuning them takes a second or more. Ctrl-C gives them up, and still leaves a report.
             signal.signal(signal.SIGINT, signal.default_int_handler)
             with contextlib.suppress(KeyboardInterrupt):
-                peers = baselines.follow_truth(record, HEADS[self.settings.sim_head])
+                peers = baselines.follow_truth(record, HEADS[self.settings.sim_head], window)
             signal.signal(signal.SIGINT, signal.SIG_IGN)
-        print(self._report.finish(record, baselines=peers))
+        print(self._report.finish(record, window, peers))
 
     def _on_glance(self, glance: Glance, image: Image) -> None:
         if self._record.start is None and glance.mode == "tracking":

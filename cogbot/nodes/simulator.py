@@ -23,7 +23,7 @@ from cogbot.hardware.camera import Camera
 from cogbot.nodes import images
 from cogbot.nodes.inputs import Mailbox, listen
 from cogbot.nodes.messages import to_header, to_point, to_region, to_stamped_point
-from cogbot.nodes.node import LATCHED, CogbotNode
+from cogbot.nodes.node import LATCHED, CogbotNode, Pulse
 from cogbot.nodes.truth import TruthFile
 from cogbot.settings import topics
 from cogbot.settings.arguments import target_box
@@ -46,11 +46,12 @@ AnySimulatorSettings = TypeVar("AnySimulatorSettings", bound=SimulatorSettings)
 
 _FIRST_CLOCK = 1.0  # [s] of simulated time, as 0 means none
 _SAME_THING = 0.5  # overlap of the user's box and a clip's first label
+_PURSUITS_TURN = 2.0  # [s] for which simulated time waits for pursuit to take a frame
 _SHORTEST_SLEEP = 0.0005  # [s]
 
 
 class SimulatorNode(CogbotNode[AnySimulatorSettings]):
-    """Runs a `Robot` in real time. On simulated time it keeps the clock, and slows when the computer does."""
+    """Runs a `Robot` in real time. On simulated time it keeps the clock, which waits for pursuit."""
 
     settings_class = SimulatorSettings
     terminal: Terminal | None = None  # of an emulated servo bus, which then has the head
@@ -89,6 +90,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         self.record = Record()  # the truth, from the scene's start, if there is to be a report
         self.scene_started = self._camera_playing = False
         self.frame: Frame | None = None
+        self._frames, self._glances = Pulse(), Pulse()
         self._info = _camera_info(self.robot)
         self._images = self.create_publisher(Image, topics.IMAGE, 1)
         self._infos = self.create_publisher(CameraInfo, topics.CAMERA_INFO, 1)
@@ -108,6 +110,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
             self._selections = self.create_publisher(RegionOfInterest, topics.SELECT, 1)
         if self.on_sim_time:
             self._clock_messages = self.create_publisher(Clock, "/clock", 1)
+            listen(self, String, topics.GLANCE, lambda _: self._glances.beat(), 1, ReliabilityPolicy.RELIABLE)
         self.create_subscription(String, topics.MODE, self._on_mode, LATCHED)
         self._timer = self.every(_SHORTEST_SLEEP, self.step)
 
@@ -121,6 +124,8 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         return self.robot.now if self.on_sim_time else self.arrival()
 
     def step(self) -> None:
+        if self._frames.silence < self._glances.silence < _PURSUITS_TURN:
+            return
         began, robot = time.monotonic(), self.robot
         if self._goals is not None:
             self._goals.empty()
@@ -138,6 +143,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
 
     def send(self, message: Message) -> None:
         if isinstance(message, Frame):
+            self._frames.beat()
             self.send_frame(message)
         elif isinstance(message, Joints) and self._goals is not None:
             self.send_joints(message)

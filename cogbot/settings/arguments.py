@@ -42,7 +42,9 @@ class Arguments(Settings):
     drive: bool = setting(False, "Whether the base may move. The simulator's default is true.")
     namespace: str = setting("", "Of every node and topic. The simulator's default is `sim`; `/` is none.")
     params_file: str = setting("", "A ROS 2 parameter file. Arguments override it.")
-    use_sim_time: bool = setting(False, "Take time from `/clock`, which the simulator then publishes.")
+    use_sim_time: bool = setting(
+        False, "Take time from `/clock`. The simulator then publishes it, and slows for a busy computer."
+    )
     duration: float = setting(
         0.0, "Stop this long after the kernels have loaded; 0 runs on.", unit="s", within=(0, math.inf)
     )

@@ -25,11 +25,10 @@ from cogbot.sim.robot import Message
 from cogbot.sim.spec import HeadSpec
 
 _PATIENCE = 120.0  # [s]; a first run compiles, perhaps on a busy computer
-_TURN = 0.5  # [s] that simulated time waits for pursuit to take a frame
 
 
 class Rig(SimulatorNode[SimulatorSettings]):
-    """The simulator's node, spun by its caller. On simulated time it keeps in step with pursuit."""
+    """The simulator's node, spun by its caller."""
 
     def __init__(self, head: HeadSpec | None) -> None:
         super().__init__()
@@ -38,7 +37,6 @@ class Rig(SimulatorNode[SimulatorSettings]):
         self.selects = False  # whether to choose the target by its true box, as the lockstep benchmark does
         self.frames_sent: dict[float, float] = {}  # by stamp, when `publish` was called
         self.modes: list[str] = []
-        self._awaited_until = self._glanced_at = -math.inf
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self)
         self.prepare()
@@ -47,8 +45,6 @@ class Rig(SimulatorNode[SimulatorSettings]):
         self.robot.record = self.record
         self.selections = self.create_publisher(RegionOfInterest, topics.SELECT, 1)
         self.create_subscription(String, topics.MODE, lambda mode: self.modes.append(mode.data), LATCHED)
-        if self.on_sim_time:
-            listen(self, String, topics.GLANCE, self._on_glance)
 
     @property
     def mode(self) -> str | None:
@@ -92,7 +88,7 @@ class Rig(SimulatorNode[SimulatorSettings]):
         super().start_scene()
 
     def step(self) -> None:
-        if not self.paused and time.monotonic() > self._awaited_until:
+        if not self.paused:
             super().step()
 
     def send(self, message: Message) -> None:
@@ -100,12 +96,7 @@ class Rig(SimulatorNode[SimulatorSettings]):
             return
         if isinstance(message, Frame):
             self.frames_sent[round(message.stamp, 5)] = self.now()
-            if time.monotonic() - self._glanced_at < 4 * _TURN:
-                self._awaited_until = time.monotonic() + _TURN
         super().send(message)
-
-    def _on_glance(self, _: String) -> None:
-        self._awaited_until, self._glanced_at = -math.inf, time.monotonic()
 
 
 @contextlib.contextmanager
