@@ -36,6 +36,7 @@ RCLPY_VERSION = int(importlib.metadata.version("rclpy").split(".")[0])  # Humble
 Problem = tuple[bytes, str]  # a level, and a text that stays the same while the problem does
 
 _COMPLAINT_LASTS = 3.0  # [s]
+_STALL = 0.7  # [s] without a turn of the executor
 _PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 _PROFILES_IN_WORKING_FOLDER = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
 
@@ -56,6 +57,7 @@ class CogbotNode(Node, Generic[AnySettings]):
         self.status: int | None = None  # of the process, once the node is to stop
         self._steady_clock = Clock(clock_type=ClockType.STEADY_TIME)
         self._complaints: dict[Problem, float] = {}
+        self._awake = Pulse()
         self._logged: set[Problem] = set()
         self._diagnostics = self.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, 10)
         self.every(1.0, self._diagnose)
@@ -127,11 +129,14 @@ class CogbotNode(Node, Generic[AnySettings]):
         return settings
 
     def _do_chores(self) -> None:
+        self._awake.beat()
         for chore in list(self.chores):
             if chore in self.chores:  # one may close another
                 chore()
 
     def _diagnose(self) -> None:
+        if self.started and self._awake.silence > _STALL:
+            return  # messages are waiting unread, and their topics would seem silent
         recent = time.monotonic() - _COMPLAINT_LASTS
         self._complaints = {problem: when for problem, when in self._complaints.items() if when > recent}
         problems = [*(self.problems() if self.started else ()), *self._complaints]
