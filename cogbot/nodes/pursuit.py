@@ -67,9 +67,8 @@ class PursuitNode(CogbotNode[PursuitSettings]):
 
     def start(self) -> None:
         self._began = time.monotonic()
-        self._glances = self.create_publisher(
-            String, topics.GLANCE, 1
-        )  # shows the others that we have loaded
+        # Not sooner: this publisher shows the other nodes that pursuit has loaded.
+        self._glances = self.create_publisher(String, topics.GLANCE, 1)
         self._body = BodySensors(self, self._gaze)
         self._frames = Frames(self, self._on_frame)
         Listener(self, Vector3Stamped, topics.LOOK, self._on_look)
