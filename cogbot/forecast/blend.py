@@ -10,25 +10,39 @@ from cogbot.forecast.trail import HORIZONS, PENDING, Indices, Trail
 from cogbot.geometry.arrays import Floats
 
 PRIOR, DOUBT = range(2)
-TINY = 1e-60  # keeps the ratios of a perfectly still track finite
+# A rival's record: its squared errors, the blend's on the same occasions, their count, and how it fared of
+# late.
+_ERROR, _BLENDS, _COUNT, _FORM = range(4)
+_TINY = 1e-60  # keeps the ratios of a perfectly still track finite
+_WORST = 8.0  # an error counts for at most this many usual ones, so that a rival can live it down
+_MEMORY = 100.0  # judged forecasts over which errors are compared; longer horizons take more
+_FORM_MEMORY = 12.0
+# How many times better, or worse, than its record a rival must do of late for the record to be overruled.
+_UPSET, _SLUMP = 8.0, 3.0
+_TELLING = 3  # the index of a horizon that is soon judged, yet long enough to tell rivals apart
+_MOST_DOUBT, _DOUBT_FADING = 100.0, 0.91  # it lasts about as long as the past that a learner sees
+_MISS, _FADING = range(2)  # a rival's last few squared errors at the shortest horizon, and its doubt
 
 
 class Temper(NamedTuple):
     """How readily a blend changes its mind. Counts are of judged forecasts."""
 
-    memory: float  # over which errors are compared
     scale_memory: float  # over which the usual size of an error is measured
-    sharpness: float  # a rival with (1 + x) times the best squared error weighs (1 - sharpness x)^4
-    borrowing: float  # how much the next shorter horizon's verdict counts
-    pooling: float  # how much the other axes' verdicts count
-    tolerance: (
-        float  # a rival is dropped at once while its latest squared errors are this many times the best
-    )
-    worst: float = 8.0
-    teamwork: float = 0.0
-    stretch: float = 0.0
-    growth: float = 100.0
-    sharpening: float = 0.0
+    borrowing: float  # what the prior is worth, and at each later horizon the verdict on the one before
+    reliance: float  # the power of the horizon by which that worth grows
+    sharpness: float  # a rival with (1 + x) times the least squared error weighs (1 - sharpness x)^4
+    sharpening: float  # the sharpness gained with each independent error on record
+    tolerance: float  # a rival fades while its last few squared errors are over this many times the least
+    teamwork: float = 0.0  # a rival is judged this share of the way to the blend, which rewards balancing it
+    pooling: float = 0.0  # what the other axes' verdicts are worth
+
+
+@njit(cache=True, error_model="numpy")
+def _of_late(form: float) -> float:
+    """The ratio of a rival's variance to the blend's that gives this form, if their errors are
+    independent.
+    """
+    return ((1.0 - form) / (1.0 + form + 1e-9)) ** 2 + _TINY
 
 
 @njit(cache=True, error_model="numpy")
@@ -37,139 +51,155 @@ def _judge(
     pending: Floats,
     due: Indices,
     truths: Floats,
-    tallies: Floats,
+    records: Floats,
     scales: Floats,
     latest: Floats,
 ) -> None:
-    """Errors count in units of the blend's own recent error, so a wild spell does not outweigh all that
-    follows.
-    """
-    rivals = tallies.shape[3]
+    """Errors count in units of the blend's recent ones, so that a wild spell does not outweigh the rest."""
+    rivals = records.shape[3]
     for row in range(len(due)):
         k, slot = due[row, 0], due[row, 1]
+        pace = 1.0 / (_FORM_MEMORY + 2.0 * HORIZONS[k])
         for axis in range(truths.shape[1]):
             truth = truths[row, axis]
             own_miss = pending[slot, k, axis, rivals] - truth
-            own = own_miss**2 + TINY
+            own = own_miss**2 + _TINY
             if math.isnan(own):
                 continue
-            scales[k, axis, 1] += 1.0
-            keep = 1.0 - 1.0 / min(
-                temper.memory * (1.0 + temper.stretch * HORIZONS[k]),
-                10.0 + temper.growth * scales[k, axis, 1],
-            )
-            scales[k, axis, 0] += (own - scales[k, axis, 0]) / min(scales[k, axis, 1], temper.scale_memory)
+            count = scales[k, axis, 1] = scales[k, axis, 1] + 1.0
+            scales[k, axis, 0] += (own - scales[k, axis, 0]) / min(count, temper.scale_memory)
             unit = 1.0 / scales[k, axis, 0]
+            worst = _WORST * max(1.0, own * unit)
+            # The memory grows with age, as what rivals did while they were learning says little.
+            keep = 1.0 - 1.0 / min(_MEMORY * (1.0 + 0.2 * HORIZONS[k]), 10.0 + 0.25 * count)
+            record = records[k, axis]
             for rival in range(rivals):
                 miss = pending[slot, k, axis, rival] - truth
-                squared = (miss + temper.teamwork * (own_miss - miss)) ** 2 + TINY
-                if not math.isnan(squared):
-                    tallies[k, axis, 0, rival] = keep * tallies[k, axis, 0, rival] + min(
-                        squared * unit, temper.worst * max(1.0, own * unit)
-                    )
-                    tallies[k, axis, 1, rival] = keep * tallies[k, axis, 1, rival] + own * unit
-                    tallies[k, axis, 2, rival] = keep * tallies[k, axis, 2, rival] + 1.0
+                if not math.isnan(miss):
+                    squared = (miss + temper.teamwork * (own_miss - miss)) ** 2 + _TINY
+                    record[_ERROR, rival] = keep * record[_ERROR, rival] + min(squared * unit, worst)
+                    record[_BLENDS, rival] = keep * record[_BLENDS, rival] + own * unit
+                    record[_COUNT, rival] = keep * record[_COUNT, rival] + 1.0
+                    squared = miss * miss + _TINY
+                    record[_FORM, rival] += pace * ((own - squared) / (own + squared) - record[_FORM, rival])
+                    if record[_FORM, rival] > 0.3:
+                        earned = _UPSET * _of_late(record[_FORM, rival]) * record[_BLENDS, rival]
+                        record[_ERROR, rival] = min(record[_ERROR, rival], earned)
                     if k == 0:
-                        latest[axis, rival] += 0.4 * (miss * miss + TINY - latest[axis, rival])
+                        latest[axis, rival, _MISS] += 0.4 * (squared - latest[axis, rival, _MISS])
 
 
 @njit(cache=True, error_model="numpy")
-def _withdraw(tallies: Floats, k: int, axis: int, leaver: int) -> None:
-    """The others were measured against a blend that the leaver may have led, which says little about them
-    now.
+def _withdraw(record: Floats, leaver: int) -> None:
+    """The others were measured against a blend that the leaver may have led, and by that much start
+    afresh.
     """
     lead = math.inf
-    for rival in range(tallies.shape[3]):
-        if rival != leaver and tallies[k, axis, 1, rival] > 0.0:
-            lead = min(lead, max(tallies[k, axis, 0, rival] / tallies[k, axis, 1, rival], 1.0))
-    for rival in range(tallies.shape[3]):
-        keep = 0.0 if rival == leaver else 1.0 / lead
-        tallies[k, axis, 0, rival] *= keep * keep
-        tallies[k, axis, 1, rival] *= keep
-    tallies[k, axis, 2, leaver] = 0.0
+    for rival in range(record.shape[1]):
+        if rival != leaver and record[_BLENDS, rival] > 0.0:
+            lead = min(lead, max(record[_ERROR, rival] / record[_BLENDS, rival], 1.0))
+    for rival in range(record.shape[1]):
+        keep = 0.0 if rival == leaver else 1.0 / lead**2
+        record[_ERROR, rival] *= keep / lead
+        for tally in (_BLENDS, _COUNT, _FORM):
+            record[tally, rival] *= keep
 
 
 @njit(cache=True, error_model="numpy")
-def _weigh(
-    temper: Temper,
-    outlooks: Floats,
-    forecasts: Floats,
-    tallies: Floats,
-    latest: Floats,
-    weights: Floats,
-    kept: Floats,
+def _rank(
+    temper: Temper, outlooks: Floats, forecasts: Floats, records: Floats, latest: Floats, ratios: Floats
 ) -> None:
+    """Fills `ratios` with each rival's expected squared error, as a multiple of the blend's."""
     horizons, axes, rivals = forecasts.shape
-    ratios = np.empty((2 * axes + 2, rivals))  # of squared error to the blend's
-    shocks, pooled, final = axes, 2 * axes, 2 * axes + 1
     for axis in range(axes):
         calmest = math.inf
         for rival in range(rivals):
-            ratios[axis, rival] = outlooks[rival, axis, PRIOR]
-            if math.isnan(forecasts[0, axis, rival]):  # it will start afresh
-                latest[axis, rival] = 0.0
+            if math.isnan(forecasts[0, axis, rival]):
+                latest[axis, rival, _MISS] = 0.0
+                # A leader that was far ahead of the first rival has lost a strong pattern. Whoever else had
+                # learned it will go on replaying it. `ratios` still holds the last step's weights.
+                record = records[_TELLING, axis]
+                if ratios[_TELLING, axis, rival] > 0.5 and record[_ERROR, 0] > 4.0 * record[_BLENDS, 0]:
+                    latest[axis, 1:, _FADING] = _MOST_DOUBT
+                    latest[axis, rival, _FADING] = 0.0
                 for k in range(horizons):
-                    if tallies[k, axis, 2, rival] > 0.0:
-                        _withdraw(tallies, k, axis, rival)
-            elif tallies[0, axis, 2, rival] > 3.0:
-                calmest = min(calmest, latest[axis, rival])
+                    if records[k, axis, _COUNT, rival] > 0.0:
+                        _withdraw(records[k, axis], rival)
+            elif records[0, axis, _COUNT, rival] > 3.0:
+                calmest = min(calmest, latest[axis, rival, _MISS])
+        for k in range(horizons):
+            borrowing = temper.borrowing * HORIZONS[k] ** temper.reliance
+            for rival in range(rivals):
+                shorter = ratios[k - 1, axis, rival] if k else outlooks[rival, axis, PRIOR]
+                error = records[k, axis, _ERROR, rival] + borrowing * shorter
+                ratios[k, axis, rival] = error / (records[k, axis, _BLENDS, rival] + borrowing)
         for rival in range(rivals):
-            ratios[shocks + axis, rival] = outlooks[rival, axis, DOUBT] * max(
-                1.0, latest[axis, rival] / (temper.tolerance * calmest)
+            doubt = min(
+                max(outlooks[rival, axis, DOUBT], _DOUBT_FADING * latest[axis, rival, _FADING]), _MOST_DOUBT
             )
+            latest[axis, rival, _FADING] = doubt
+            shock = (1.0 + doubt) * max(1.0, latest[axis, rival, _MISS] / (temper.tolerance * calmest))
+            for k in range(horizons):
+                form = records[k, axis, _FORM, rival]
+                slump = _of_late(form) / _SLUMP if form < 0.0 else 0.0
+                ratio = max(ratios[k, axis, rival], slump)
+                ratios[k, axis, rival] = ratio * shock
+
+
+@njit(cache=True, error_model="numpy")
+def _weigh(temper: Temper, forecasts: Floats, records: Floats, weights: Floats, kept: Floats) -> None:
+    """Turns the ratios in `weights` into weights, and fills `kept` with the forecasts and then their
+    blend.
+    """
+    horizons, axes, rivals = forecasts.shape
+    merits = np.empty(rivals)
     for k in range(horizons):
-        borrowing = temper.borrowing * math.sqrt(HORIZONS[k])  # overlapping forecasts share their errors
         for rival in range(rivals):
-            ratios[pooled, rival] = 0.0
+            merits[rival] = 0.0
+            for axis in range(axes):
+                merits[rival] += 1.0 / (weights[k, axis, rival] * axes)
         for axis in range(axes):
+            count = records[k, axis, _COUNT, 0]
+            pooling = temper.pooling / (temper.pooling + count + 1.0)
+            sharpness = temper.sharpness + temper.sharpening * count / HORIZONS[k]
+            best = total = blended = 0.0
             for rival in range(rivals):
-                ratio = (tallies[k, axis, 0, rival] + borrowing * ratios[axis, rival]) / (
-                    tallies[k, axis, 1, rival] + borrowing
-                )
-                ratios[axis, rival] = ratio
-                ratios[pooled, rival] += 1.0 / (ratio * axes)
-        for axis in range(axes):
-            best = math.inf
-            sharpness = temper.sharpness + temper.sharpening * tallies[k, axis, 2, 0] / HORIZONS[k]
-            pooling = temper.pooling / (temper.pooling + tallies[k, axis, 2, 0] + 1.0)
+                merit = (1.0 - pooling) / weights[k, axis, rival] + pooling * merits[rival]
+                weights[k, axis, rival] = 0.0 if math.isnan(forecasts[k, axis, rival]) else merit
+                best = max(best, weights[k, axis, rival])
             for rival in range(rivals):
-                ratio = ratios[shocks + axis, rival] / (
-                    (1.0 - pooling) / ratios[axis, rival] + pooling * ratios[pooled, rival]
-                )
-                ratios[final, rival] = math.inf if math.isnan(forecasts[k, axis, rival]) else ratio
-            for rival in range(rivals):
-                best = min(best, ratios[final, rival])
-            for rival in range(rivals):
-                excess = sharpness * (ratios[final, rival] / best - 1.0)
-                weights[k, axis, rival] = (1.0 - excess) ** 4 if excess < 1.0 else 0.0
-            total = blended = 0.0
-            for rival in range(rivals):
+                excess = sharpness * (best / weights[k, axis, rival] - 1.0)
+                weight = weights[k, axis, rival] = (1.0 - excess) ** 4 if excess < 1.0 else 0.0
                 kept[k, axis, rival] = forecasts[k, axis, rival]
-                if weights[k, axis, rival] > 0.0:
-                    total += weights[k, axis, rival]
-                    blended += weights[k, axis, rival] * forecasts[k, axis, rival]
+                if weight > 0.0:
+                    total += weight
+                    blended += weight * forecasts[k, axis, rival]
             kept[k, axis, rivals] = blended / total
+            scale = 1.0 / max(total, 1.0)
             for rival in range(rivals):
-                weights[k, axis, rival] /= max(total, 1.0)
+                weights[k, axis, rival] *= scale
 
 
 @njit(cache=True, error_model="numpy")
 def _mix(weights: Floats, horizons: Floats, forecasts: Floats) -> Floats:
+    """The weights follow a quadratic B-spline, as a quick change of weight would put a bend in the path."""
     count, axes, rivals = forecasts.shape
     out = np.empty((count, axes))
+    last = len(HORIZONS) - 1
     for row in range(count):
         k = 0
-        while k < len(HORIZONS) - 2 and HORIZONS[k + 1] < horizons[row]:
+        while k < last - 1 and HORIZONS[k + 1] < horizons[row]:
             k += 1
-        along = min(max((horizons[row] - HORIZONS[k]) / (HORIZONS[k + 1] - HORIZONS[k]), 0.0), 1.0)
-        along *= along * (3.0 - 2.0 * along)  # so that the path has no corner at a scored horizon
+        index = k + min(max((horizons[row] - HORIZONS[k]) / (HORIZONS[k + 1] - HORIZONS[k]), 0.0), 1.0)
+        k = int(index + 0.5)
+        below, above = (0.5 + k - index) ** 2 / 2, (0.5 + index - k) ** 2 / 2
         for axis in range(axes):
             total = blended = 0.0
             for rival in range(rivals):
                 if not math.isnan(forecasts[row, axis, rival]):
-                    weight = (
-                        (1.0 - along) * weights[k, axis, rival] + along * weights[k + 1, axis, rival] + TINY
-                    )
+                    weight = (1.0 - below - above) * weights[k, axis, rival] + _TINY
+                    weight += below * weights[max(k - 1, 0), axis, rival]
+                    weight += above * weights[min(k + 1, last), axis, rival]
                     total += weight
                     blended += weight * forecasts[row, axis, rival]
             out[row, axis] = blended / total
@@ -180,36 +210,29 @@ class Blend:
     """Forecasts are (horizon, axis, rival) arrays, in which NaN is a rival with nothing to say.
 
     `outlooks[rival, axis]` is what a rival says of itself. PRIOR is its expected squared error before any is
-    judged, as a multiple of the blend's. DOUBT is how many times worse than its record it expects to be now.
+    judged, as a multiple of the blend's. DOUBT is the share by which it expects to do worse than its record
+    now.
     """
 
     def __init__(self, priors: Floats, axes: int, temper: Temper) -> None:
-        shape = (len(HORIZONS), axes, len(priors))
-        self.outlooks = np.ones((len(priors), axes, 2))
+        horizons, rivals = len(HORIZONS), len(priors)
+        self.outlooks = np.zeros((rivals, axes, 2))
         self.outlooks[:, :, PRIOR] = priors[:, None]
         self._temper = temper
-        self._pending = np.empty((PENDING, *shape[:2], len(priors) + 1))  # the last column is the blend's own
+        self._pending = np.empty((PENDING, horizons, axes, rivals + 1))  # the last column is the blend's own
         self._pending[0] = math.nan
-        self._tallies = np.zeros(
-            (*shape[:2], 3, len(priors))
-        )  # the rival's error, the blend's, and their count
-        self._scales = np.zeros((*shape[:2], 2))  # the blend's mean squared error, and its count
-        self._latest = np.zeros(shape[1:])
-        self._weights = np.zeros(shape)
+        self._records = np.zeros((horizons, axes, 4, rivals))
+        self._scales = np.zeros((horizons, axes, 2))  # the blend's mean squared error, and its count
+        self._latest = np.zeros((axes, rivals, 2))
+        self._weights = np.zeros((horizons, axes, rivals))
 
     def step(self, trail: Trail, forecasts: Floats) -> Floats:
         """Judges what has fallen due, takes the rivals' forecasts for `HORIZONS`, and returns their blend."""
+        temper, records, outcomes = self._temper, self._records, trail.scored
         kept = self._pending[trail.slot]
-        _judge(
-            self._temper,
-            self._pending,
-            trail.scored.due,
-            trail.scored.truths,
-            self._tallies,
-            self._scales,
-            self._latest,
-        )
-        _weigh(self._temper, self.outlooks, forecasts, self._tallies, self._latest, self._weights, kept)
+        _judge(temper, self._pending, outcomes.due, outcomes.truths, records, self._scales, self._latest)
+        _rank(temper, self.outlooks, forecasts, records, self._latest, self._weights)
+        _weigh(temper, forecasts, records, self._weights, kept)
         return kept[:, :, -1].copy()
 
     def mix(self, horizons: Floats, forecasts: Floats) -> Floats:

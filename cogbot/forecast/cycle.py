@@ -17,7 +17,10 @@ _PHASE, _FREQUENCY, _GAIN, _GAIN_RATE, _CENTRE, _CENTRE_RATE, _SHAPE = range(7)
 _MOST_HARMONICS = 32
 _MOST_SAMPLES = 160  # of the past that a new cycle is fitted to, which bounds the time that one step takes
 # How far in one period the phase [rad] and gain drift, and the centre [amplitudes].
-DRIFTS = np.array([(2e-5, 2e-6), (2e-3, 2e-4), (2e-2, 2e-3), (2e-2, 5e-2), (0.2, 0.05), (0.1, 1.0)])
+DRIFTS = np.array(
+    [(2e-5, 2e-6), (1e-3, 1e-4), (6e-3, 3e-4), (3e-2, 3e-3), (2e-2, 5e-2), (0.2, 0.05), (0.1, 1.0)]
+)
+_STEADY = 5  # of those; the rest follow almost anything, and so cannot tell when the pattern breaks
 _FITTING_DRIFT = np.array([(1e-2, 2e-3)])
 _NOISE_MEMORY = 30.0  # [observations]
 
@@ -53,6 +56,8 @@ def _follow(
                 covariance[value, rate] += drift * 1.5 * elapsed / period**2
                 covariance[rate, value] = covariance[value, rate]
                 covariance[rate, rate] += drift * 3.0 / period**2
+            if state[_GAIN] > -state[_GAIN_RATE] * period > 0.0:  # a swing dies away exponentially
+                state[_GAIN_RATE] *= math.exp(elapsed * state[_GAIN_RATE] / state[_GAIN])
             reshaping = (0.1 * drifts[f, 0] * size) ** 2 * elapsed / period
             turn = complex(math.cos(state[_PHASE]), math.sin(state[_PHASE]))
             wave = turn
@@ -152,7 +157,7 @@ class Cycle:
     @property
     def has_faded(self) -> bool:
         """Whether even a drifting filter leaves much of the motion unexplained."""
-        return bool(self._noises[3] > (0.25 * self._size) ** 2)
+        return bool(self._noises[_STEADY - 1] > (0.25 * self._size) ** 2)
 
     def observe(self, elapsed: Floats, seen: Floats) -> float:
         """Takes one observation, as arrays of one. Returns the surprise of the steadier filters."""
@@ -167,7 +172,7 @@ class Cycle:
             seen,
             self._surprises,
         )
-        return min(self._surprises.tolist()[:4])
+        return min(self._surprises.tolist()[:_STEADY])
 
     def extrapolate(self, horizons: Floats, out: Floats, axis: int) -> None:
         _extrapolate(self._states, self._period, horizons, out, axis)

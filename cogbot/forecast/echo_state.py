@@ -24,7 +24,7 @@ UNITS = 48
 _LINKS = 6
 _SPECTRAL_RADIUS = 0.7
 _LEAK_RATE = 0.6
-_INPUT_SCALES = (1.0, 1.0, 1.0, 1.0, 0.4, 0.4, 0.4, 0.5)
+_INPUT_SCALES = (1.0, 1.0, 1.0, 1.0, 0.5)
 _RIDGE = 0.3
 _UNIT_SCALE = 0.25  # small, so that the ridge trusts the linear terms first
 _LOOKS_AHEAD = (3, 7)  # the kinematic forecasts, by their index in HORIZONS, that are features too
@@ -44,7 +44,6 @@ def _drive(input_weights: Floats, cues: Floats, steps: int, sizes: Floats, drive
         away += cues[axis, -1] ** 2
         along += acceleration * velocity
         outward += cues[axis, -1] * velocity
-        inputs[4 + axis] = velocity
     pace = 1.0 / min(steps, SIZE_MEMORY)
     sizes[0] = (1.0 - pace) * sizes[0] + pace * change
     sizes[1] = (1.0 - pace) * sizes[1] + pace * away

@@ -16,16 +16,13 @@ from cogbot.forecast.trail import HORIZONS, Trail
 from cogbot.geometry.arrays import Floats
 
 _TEMPER = Temper(
-    memory=100.0,
-    scale_memory=40.0,
-    sharpness=0.5,
-    borrowing=6.0,
-    pooling=0.0,
-    tolerance=8.0,
-    teamwork=0.5,
-    stretch=0.2,
-    growth=0.25,
+    scale_memory=50.0,
+    borrowing=30.0,
+    reliance=0.5,
+    sharpness=0.35,
     sharpening=0.05,
+    tolerance=6.0,
+    teamwork=0.5,
 )
 
 

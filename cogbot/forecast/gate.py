@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from cogbot.forecast.ensemble import Ensemble
 from cogbot.geometry.arrays import Floats
 
@@ -21,6 +23,7 @@ class Gate:
         self._suspect: tuple[float, Floats, Floats] | None = None  # time, position, miss
         self._mean_square = 0.0
         self._count = 0
+        self._last = np.zeros(len(origin))
 
     def observe(self, time: float, position: Floats) -> None:
         seen = position - self.origin
@@ -34,7 +37,7 @@ class Gate:
                 * math.sqrt(self._mean_square)
                 * max(1.0, time - self.ensemble.time)
             )
-            if self._count >= 3 and size > limit:
+            if self._count >= 3 and size > limit and not self._could_be_a_swerve(seen, miss):
                 self._suspect = time, seen, miss
                 self._note(limit)
                 return
@@ -52,6 +55,12 @@ class Gate:
                 self._note(math.hypot(*suspect_miss.tolist()))
                 self._note(size)
         self.ensemble.observe(time, seen)
+        self._last = seen
+
+    def _could_be_a_swerve(self, seen: Floats, miss: Floats) -> bool:
+        """Whether the miss is small beside the target's stride, or it has stopped or bounced within one."""
+        stride = math.dist(seen - miss, self._last)
+        return math.hypot(*miss) <= stride or math.dist(seen, self._last) <= 1.1 * stride
 
     def _note(self, size: float) -> None:
         self._count += 1

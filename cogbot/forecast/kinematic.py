@@ -10,15 +10,16 @@ from cogbot.forecast.motions import DYNAMICS, FIRST_COVARIANCES, NOISES, PRIORS
 from cogbot.forecast.trail import HORIZONS, Trail
 from cogbot.geometry.arrays import Floats
 
+# A filter that fits the next observation well is a good model, so longer horizons rely heavily on shorter
+# ones.
 _TEMPER = Temper(
-    memory=150.0,
-    scale_memory=50.0,
-    sharpness=0.5,
-    borrowing=35.0,
-    pooling=30.0,
-    tolerance=50.0,
-    growth=0.4,
+    scale_memory=200.0,
+    borrowing=15.0,
+    reliance=1.5,
+    sharpness=0.35,
     sharpening=0.01,
+    tolerance=50.0,
+    pooling=30.0,
 )
 
 

@@ -43,19 +43,19 @@ def _slowing(rate: float, prior: float) -> Motion:
 
 def _dodging(rate: float) -> Motion:
     """A steady course, with changes of velocity that die away but for a trace."""
-    return Motion(0.0, rate, (0.0, 1.0, -0.98 * rate), 1.2)
+    return Motion(0.0, rate, (0.0, 1.0, -0.98 * rate), 1.05)
 
 
 def _swaying(frequency: float) -> Motion:
-    return Motion(frequency**2, 0.3 * frequency, (0.0, 0.0, 1.0), 1.25)
+    return Motion(frequency**2, 0.3 * frequency, (0.0, 0.0, 1.0), 1.4)
 
 
 _MOTIONS = (
     Motion(0.0, 0.0, (1.0, 0.0, 0.0), 2.0, (0.01, 0.1, 0.4, 1.2, 5.0)),  # holding still
-    _slowing(0.3, 1.25),
-    _slowing(0.1, 1.05),
-    _slowing(0.03, 1.02),
-    Motion(0.0, 0.0, (0.0, 1.0, 0.0), 1.05, (0.02, 0.1, 0.35, 1.2, 4.0)),  # constant velocity
+    _slowing(0.3, 1.6),
+    _slowing(0.1, 1.2),
+    _slowing(0.03, 1.05),
+    Motion(0.0, 0.0, (0.0, 1.0, 0.0), 0.85, (0.02, 0.1, 0.35, 1.2, 4.0)),  # constant velocity
     _dodging(1.0),
     _dodging(0.25),
     *(_swaying(frequency) for frequency in (0.6, 0.3, 0.15, 0.07)),
@@ -68,5 +68,5 @@ NOISES = np.array([motion.noise(bandwidth) for motion, bandwidth in _FILTERS]).r
 FIRST_COVARIANCES = np.array([motion.first_covariance(bandwidth) for motion, bandwidth in _FILTERS])
 # Most things that are watched move far more than their sensor's noise.
 PRIORS = np.array(
-    [motion.prior * (1.0 + 0.1 * math.log(bandwidth / 2.0) ** 2) for motion, bandwidth in _FILTERS]
+    [motion.prior * (1.0 + 0.05 * math.log(bandwidth / 2.0) ** 2) for motion, bandwidth in _FILTERS]
 )

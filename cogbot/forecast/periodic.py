@@ -14,19 +14,12 @@ _SEARCH_INTERVAL = 4.0  # [ticks]
 _SHORTEST_PERIOD = 4  # [ticks]
 _CLEAR = 0.1  # a period leaves at most this share of the usual difference between two moments
 _CONVINCING = 0.003  # and at this share it is trusted as much as the blend, before any forecast is judged
+_FAINTEST = 0.02  # [ticks of travel]; a fainter cycle is the rounding of a steady course
 _SURPRISING = 16.0  # a squared miss, in variances
+_SHATTERING = 2500.0  # one such miss breaks a pattern
 _PATIENCE = 3  # surprises in a row that break a pattern
-_TEMPER = Temper(
-    memory=200.0,
-    scale_memory=40.0,
-    sharpness=1.5,
-    borrowing=3.0,
-    pooling=0.0,
-    tolerance=8.0,
-    growth=0.5,
-    sharpening=0.3,
-)
-_PRIORS = np.array([1.0, 1.0, 1.0, 1.2, 1.4, 1.6])
+_TEMPER = Temper(scale_memory=50.0, borrowing=3.0, reliance=0.5, sharpness=1.5, sharpening=0.3, tolerance=8.0)
+_PRIORS = np.array([1.0, 1.0, 1.0, 1.05, 1.2, 1.4, 1.6])
 
 
 @njit(cache=True)
@@ -72,7 +65,8 @@ def _find_period(lags: Floats, axis: int) -> tuple[float, float, float]:
                     if difference < least:
                         period, least = trial, difference
             # Twice a period fits as well as the period, so a longer one must fit far better.
-            if least < usual * (0.25 * found[2] - 0.002 if found[0] else _CLEAR):
+            is_visible = usual > (_FAINTEST * (lags[0, axis] - lags[window, axis]) / window) ** 2
+            if is_visible and least < usual * (0.25 * found[2] - 0.002 if found[0] else _CLEAR):
                 found = (period, 0.5 * least, least / usual)
         area += new * (lag - before)
         older, old = old, new
@@ -87,18 +81,19 @@ class _Axis:
         self.cycle: Cycle | None = None
         self._surprises = 0
         self.prior = 1.0
-        self._next_fit = 0.0
+        self._rest = 0.0  # [ticks] before another fit
 
     def observe(self, elapsed: Floats, seen: Floats) -> None:
+        self._rest -= elapsed[0]
         if self.cycle is not None:
-            self._surprises = self._surprises + 1 if self.cycle.observe(elapsed, seen) > _SURPRISING else 0
-            if self._surprises >= _PATIENCE:
+            surprise = self.cycle.observe(elapsed, seen)
+            self._surprises = self._surprises + 1 if surprise > _SURPRISING else 0
+            if self._surprises >= _PATIENCE or surprise > _SHATTERING:
+                self._rest = self.cycle.period / 2  # until then the past would still show the broken pattern
                 self.cycle, self._surprises = None, 0
 
     def search(self, trail: Trail, lags: Floats, axis: int) -> None:
-        if self.cycle is not None and self.cycle.has_faded:
-            self.cycle = None
-        if trail.time < self._next_fit:
+        if self._rest > 0.0:
             return
         period, misfit, blur = _find_period(lags, axis)
         if not period or (self.cycle is not None and misfit > 0.25 * self.cycle.noise):
@@ -107,8 +102,8 @@ class _Axis:
         if len(trail.times) - first < 12:
             return
         self.cycle = Cycle(trail.times[first:], trail.positions[first:, axis], period, misfit)
-        self.prior = min(max(blur / _CONVINCING, 0.25), 3.0)
-        self._next_fit = trail.time + max(period / 2, 16.0)
+        self.prior = min(max(blur / _CONVINCING, 0.2), 3.0)
+        self._rest = max(period / 2, 16.0)
 
 
 class Periodic:
@@ -116,7 +111,7 @@ class Periodic:
         self._axes = [_Axis() for _ in range(axes)]
         self._blend = Blend(_PRIORS, axes, _TEMPER)
         self._next_search = 0.0
-        self.outlook = np.ones((axes, 2))
+        self.outlook = np.tile([1.0, 0.0], (axes, 1))
 
     def observe(self, elapsed: float, position: Floats) -> None:
         interval = np.array([elapsed])
@@ -129,6 +124,8 @@ class Periodic:
             lags = trail.lags(min(int(trail.time - trail.times[0]) + 1, LENGTH))
             for index, axis in enumerate(self._axes):
                 axis.search(trail, lags, index)
+                if axis.cycle is not None and axis.cycle.has_faded:
+                    axis.cycle = None
                 self.outlook[index, PRIOR] = axis.prior
         return self._blend.step(trail, self._forecasts(HORIZONS))
 

@@ -19,8 +19,7 @@ KNOTS = np.concatenate([[0.0], LEARNED])
 _SCORED = np.searchsorted(KNOTS, HORIZONS)
 _MEMORY = 2500.0  # [steps]
 _RIDGE_INTERVAL = 4  # [steps]
-_PRIOR = 1.5
-_DOUBT_FADING = 0.9  # a step
+_PRIOR = 2.5
 
 
 @njit(cache=True, fastmath={"reassoc", "contract"})
@@ -68,9 +67,7 @@ def _forecast(
             gains[i] = total
             novelty += total * features[axis, i]
         # Features unlike any before give wild forecasts, long before the errors show it.
-        outlook[axis, DOUBT] = 1.0 + max(
-            2.0 * novelty, _DOUBT_FADING * min(outlook[axis, DOUBT] - 1.0, 100.0)
-        )
+        outlook[axis, DOUBT] = novelty
         for k in range(sums.shape[1]):
             forecast = 0.0
             for i in range(count):
@@ -134,7 +131,7 @@ class Readout:
         self._past_units = np.empty(PENDING)
         self._latest = self._past_forecasts[0]
         self._delay = 0.0  # [ticks] from the last step to the last observation
-        self.outlook = np.tile([_PRIOR, 1.0], (axes, 1))
+        self.outlook = np.tile([_PRIOR, 0.0], (axes, 1))
 
     def observe(self, elapsed: float, position: Floats) -> None:
         self._delay += elapsed

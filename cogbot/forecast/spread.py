@@ -8,71 +8,78 @@ from numba import njit
 from cogbot.forecast.trail import HORIZONS, PENDING, Indices, Trail
 from cogbot.geometry.arrays import Floats
 
+# For each horizon: two running mean squares of the miss, their count, and the log of a factor on sigma.
 _SLOW, _FAST, _COUNT, _MARGIN = range(4)
+_SLOW_MEMORY, _FAST_MEMORY = 30.0, 8.0  # [judged forecasts]
+_OUTDATED = 4.0  # the slow mean is at most this many times the fast one, so that it follows a sudden lock
+_OUTSIDE = 0.06  # the share of misses beyond twice sigma that the margin steers to
+_MARGIN_RATE = 0.04
+_MARGINS = (-0.1, 0.7)
+_BORROWING = 6.0  # judged forecasts that the next shorter horizon's variance is worth
+_GROWTH = 2.2  # the power of the horizon by which variance is taken to grow
+_SENSOR_SHARE = (
+    0.4  # of the shortest horizon's squared miss, which is the sensor's noise and no fault of the forecast
+)
+# Until a track has had the time to show its surprises, a forecast may be off by this share of the way ahead.
+_YOUTH, _EARLY_MISS = 25.0, 0.24
 _TINY = 1e-60
-PARAMS = np.array([100.0, 4.0, 0.5, 2.5, 3.0, 0.06, 0.1, 0.5])
 
 
 @njit(cache=True, error_model="numpy")
-def _update(
-    P: Floats,
-    pending: Floats,
-    slot: int,
-    due: Indices,
-    truths: Floats,
-    forecasts: Floats,
-    records: Floats,
-    sigmas: Floats,
-) -> None:
+def _judge(pending: Floats, due: Indices, truths: Floats, records: Floats) -> None:
     axes = truths.shape[1]
     for row in range(len(due)):
-        k, then = due[row, 0], due[row, 1]
+        k, slot = due[row, 0], due[row, 1]
         squared = _TINY
         for axis in range(axes):
-            squared += (pending[then, k, axis] - truths[row, axis]) ** 2
-        records[k, _COUNT] += 1.0
-        count = records[k, _COUNT]
-        records[k, _SLOW] += (squared - records[k, _SLOW]) * max(2.0 / (count + 1.0), 1.0 / P[0])
-        records[k, _FAST] += (squared - records[k, _FAST]) / min(count, P[1])
-        outside = squared > 4.0 * pending[then, k, axes] ** 2
-        margin = records[k, _MARGIN] + P[6] / math.sqrt(HORIZONS[k]) * (outside - P[5])
-        records[k, _MARGIN] = min(max(margin, -0.1), 0.7)
+            squared += (pending[slot, k, axis] - truths[row, axis]) ** 2
+        count = records[k, _COUNT] = records[k, _COUNT] + 1.0
+        records[k, _FAST] += (squared - records[k, _FAST]) / min(count, _FAST_MEMORY)
+        records[k, _SLOW] += (squared - records[k, _SLOW]) / min(count, _SLOW_MEMORY)
+        records[k, _SLOW] = min(records[k, _SLOW], _OUTDATED * records[k, _FAST])
+        outside = squared > 4.0 * pending[slot, k, axes] ** 2
+        margin = records[k, _MARGIN] + _MARGIN_RATE / math.sqrt(HORIZONS[k]) * (outside - _OUTSIDE)
+        records[k, _MARGIN] = min(max(margin, _MARGINS[0]), _MARGINS[1])
+
+
+@njit(cache=True, error_model="numpy")
+def _estimate(records: Floats, position: Floats, forecasts: Floats, kept: Floats) -> None:
+    # The shortest horizon is the first to show that the motion has become wilder or calmer.
+    unrest = ((records[0, _FAST] + _TINY) / (records[0, _SLOW] + _TINY)) ** 0.3
+    youth = math.exp(-records[0, _COUNT] / _YOUTH)
     variance = 0.0
     for k in range(len(HORIZONS)):
-        count = records[k, _COUNT]
-        measured = (1.0 - P[2]) * records[k, _SLOW] + P[2] * records[k, _FAST]
+        measured = (records[k, _SLOW] + records[k, _FAST]) / 2
         if k == 0:
             variance = measured
         else:
-            trust = count / (count + P[4])
-            variance = trust * measured + (1.0 - trust) * variance * (HORIZONS[k] / HORIZONS[k - 1]) ** P[3]
-        unrest = (records[0, _FAST] / records[0, _SLOW]) ** P[7]
-        sigmas[k] = math.sqrt(variance * unrest) * math.exp(records[k, _MARGIN])
-        for axis in range(axes):
-            pending[slot, k, axis] = forecasts[k, axis]
-        pending[slot, k, axes] = sigmas[k]
+            trust = 1.0 - math.exp(-records[k, _COUNT] / _BORROWING)
+            variance = (
+                trust * measured + (1.0 - trust) * variance * (HORIZONS[k] / HORIZONS[k - 1]) ** _GROWTH
+            )
+        travel = 0.0
+        for axis in range(len(position)):
+            travel += (forecasts[k, axis] - position[axis]) ** 2
+            kept[k, axis] = forecasts[k, axis]
+        known = unrest * (variance - _SENSOR_SHARE * min(variance, records[0, _FAST]))
+        expected = (1.0 - youth / 2) * known + (youth * _EARLY_MISS) ** 2 * travel + _TINY
+        kept[k, -1] = math.sqrt(expected) * math.exp(records[k, _MARGIN])
 
 
 class Spread:
     def __init__(self, axes: int) -> None:
         self._pending = np.empty((PENDING, len(HORIZONS), axes + 1))  # each forecast, then its sigma
-        self._pending[0] = 0.0
+        self._latest = self._pending[0]
+        self._latest[:] = 0.0
         self._records = np.zeros((len(HORIZONS), 4))
-        self._records[:, :_COUNT] = _TINY
-        self._sigmas = np.zeros(len(HORIZONS))
 
     def step(self, trail: Trail, forecasts: Floats) -> None:
-        _update(
-            PARAMS,
-            self._pending,
-            trail.slot,
-            trail.scored.due,
-            trail.scored.truths,
-            forecasts,
-            self._records,
-            self._sigmas,
-        )
+        _judge(self._pending, trail.scored.due, trail.scored.truths, self._records)
+        self._latest = self._pending[trail.slot]
+        _estimate(self._records, trail.positions[-1], forecasts, self._latest)
 
     def sigma(self, horizon: float) -> float:
         """The expected RMS distance of the miss."""
-        return float(np.interp(horizon, HORIZONS, self._sigmas)) * max(1.0, horizon / HORIZONS[-1])
+        return float(np.interp(horizon, HORIZONS, self._latest[:, -1])) * max(
+            1.0, horizon / float(HORIZONS[-1])
+        )

@@ -1,0 +1,52 @@
+"""The meeting point beside the classic guidance laws, which get the same forecaster, base and delay
+compensation.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+from tqdm import tqdm
+
+from cogbot.behaviour.intercept import LAWS, Interceptor
+from cogbot.bench.figure import Data, Figure
+from cogbot.bench.forecasting import chases
+from cogbot.forecast import ALL, KINEMATIC, Forecaster
+from cogbot.geometry.arrays import Floats
+
+CHASES = 200
+
+
+def _times(law: str, members: frozenset[str] = ALL) -> Floats:
+    seeds = tqdm(range(CHASES), law, leave=False, disable=None)
+    return np.array(
+        [
+            chases.time_to_catch(
+                chases.draw_chase(seed), Interceptor(chases.guidance(law), Forecaster(members=members))
+            )
+            for seed in seeds
+        ]
+    )
+
+
+def _missed(times: Floats) -> float:
+    return float(np.isinf(times).sum())
+
+
+def run(data: Data) -> Iterator[Figure]:
+    ours = _times(LAWS[0])
+    baselines = {law: _times(law) for law in LAWS[1:]}
+    for law, times in baselines.items():
+        yield Figure(f"misses in {CHASES} chases, by {law}", "count", _missed(ours), _missed(times), law)
+        both = np.isfinite(ours + times)
+        yield Figure(
+            f"time to catch, by {law}", "s", ours[both].mean(), times[both].mean(), f"{law}, where both catch"
+        )
+    for index, kind in enumerate(chases.KINDS):
+        these = slice(index, None, len(chases.KINDS))
+        fewest, law = min((_missed(times[these]), law) for law, times in baselines.items())
+        yield Figure(f"misses of {kind} targets", "count", _missed(ours[these]), fewest, law)
+    for name, members in (("its reservoir", ALL - {"reservoir"}), ("anticipation", KINEMATIC)):
+        without = _missed(_times(LAWS[0], members))
+        yield Figure(
+            f"misses, with and without {name}", "count", _missed(ours), without, f"cogbot without {name}"
+        )
