@@ -6,7 +6,7 @@ from pathlib import Path
 
 from geometry_msgs.msg import PointStamped
 from nav_msgs.msg import Odometry
-from std_msgs.msg import String
+from std_msgs.msg import Float32, Float32MultiArray, String
 
 from cogbot.geometry.arrays import Image
 from cogbot.nodes.glances import Glance, Glances
@@ -16,6 +16,7 @@ from cogbot.nodes.node import LATCHED, CogbotNode
 from cogbot.nodes.truth import TruthFile
 from cogbot.report.run import Report
 from cogbot.settings import topics
+from cogbot.settings.graphs.behave import ACTION, MODULATORS, REWARD
 from cogbot.settings.nodes import ReportSettings
 from cogbot.sim import baselines, score
 from cogbot.sim.record import Record, Shot
@@ -46,6 +47,12 @@ class ReportNode(CogbotNode[ReportSettings]):
             listen(self, PointStamped, topics.POSITION, self._on_seen)
         listen(self, PointStamped, topics.MEETING, self._on_meeting)
         self.create_subscription(String, topics.MODE, self._on_mode, LATCHED)
+        conduct, now = self._report.conduct, self.now
+        listen(self, Float32MultiArray, MODULATORS, lambda sent: conduct.levels.append((now(), *sent.data)))
+        listen(self, Float32, REWARD, lambda sent: conduct.rewards.append((now(), sent.data)))
+        self.create_subscription(
+            String, ACTION, lambda sent: conduct.actions.append((now(), sent.data)), LATCHED
+        )
 
     def stop(self) -> None:
         if not self.started:

@@ -23,7 +23,7 @@ _LONGEST_LINK = 0.25  # [s]; a line breaks at a longer gap
 _WHOLE_RUN = (0.0, math.inf)
 
 
-def _axes(figure: Figure, place: tuple[float, float, float, float], label: str = "") -> Axes:
+def add_axes(figure: Figure, place: tuple[float, float, float, float], label: str = "") -> Axes:
     axes = figure.add_axes(place)
     for side, spine in axes.spines.items():
         spine.set(visible=side in ("left", "bottom"), color=_PALE)
@@ -39,7 +39,7 @@ def _line(axes: Axes, times: Floats, radians: Floats, **style: object) -> None:
     axes.plot(times, degrees)[0].set(**style)
 
 
-def _save(figure: Figure, path: Path) -> None:
+def save(figure: Figure, path: Path) -> None:
     with atomic_path(path) as scratch:
         FigureCanvasAgg(figure).print_png(scratch, pil_kwargs={"compress_level": 3})
 
@@ -52,16 +52,16 @@ def plot_pursuit(
     runs = {COGBOT: record, **baselines}
     colours = dict(zip(runs, (_BLUE, *_PEERS), strict=False))
     if still is not None:
-        frame = _axes(figure, (0.015, 0.31, 0.36, 0.63), "What the camera delivers, late")
+        frame = add_axes(figure, (0.015, 0.31, 0.36, 0.63), "What the camera delivers, late")
         frame.imshow(still[..., ::-1])
         frame.set_axis_off()
         frame.set_anchor("N")
-    _bars(_axes(figure, (0.105, 0.06, 0.27, 0.19), "RMS gaze error"), runs, colours, window)
+    _bars(add_axes(figure, (0.105, 0.06, 0.27, 0.19), "RMS gaze error"), runs, colours, window)
 
     gaze, target = record.pursuit
-    pan = _axes(figure, (0.43, 0.70, 0.555, 0.24), "Pan [°]")
-    tilt = _axes(figure, (0.43, 0.46, 0.555, 0.15), "Tilt [°]")
-    error = _axes(figure, (0.43, 0.085, 0.555, 0.285), "Gaze error [°]")
+    pan = add_axes(figure, (0.43, 0.70, 0.555, 0.24), "Pan [°]")
+    tilt = add_axes(figure, (0.43, 0.46, 0.555, 0.15), "Tilt [°]")
+    error = add_axes(figure, (0.43, 0.085, 0.555, 0.285), "Gaze error [°]")
     for column, axes in enumerate((pan, tilt)):
         name = "target" if record.has_truth else "target, as seen"
         _line(axes, target.times - start, target.values[:, column], color=_PALE, linewidth=5, label=name)
@@ -79,7 +79,7 @@ def plot_pursuit(
         axes.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     for axes in (pan, error):
         axes.legend(loc="lower right", bbox_to_anchor=(1, 0.97), ncol=4, frameon=False, fontsize=9)
-    _save(figure, path)
+    save(figure, path)
 
 
 def _bars(axes: Axes, runs: Mapping[str, Record], colours: Mapping[str, str], window: score.Window) -> None:
@@ -99,7 +99,7 @@ def _bars(axes: Axes, runs: Mapping[str, Record], colours: Mapping[str, str], wi
 def plot_chase(path: Path, record: Record) -> None:
     """The robot's and the target's paths from above, beside the distance between them."""
     figure = Figure((12, 5), dpi=110)
-    above = _axes(figure, (0.05, 0.1, 0.48, 0.82), "The chase from above [m]")
+    above = add_axes(figure, (0.05, 0.1, 0.48, 0.82), "The chase from above [m]")
     if record.meetings:
         above.plot(*record.meetings.values.T, ".", color=_PEERS[1], markersize=3, label="meeting points")
     for trace, name, colour in ((record.quarry, "target", _INK), (record.base, "robot", _BLUE)):
@@ -112,9 +112,9 @@ def plot_chase(path: Path, record: Record) -> None:
         distances = np.linalg.norm(quarry - base, axis=1)
         ends = np.array([base[distances.argmin()], quarry[distances.argmin()]])
         above.plot(*ends.T, "x:", color=_PEERS[0], markersize=9, markeredgewidth=2, label="closest approach")
-        apart = _axes(figure, (0.6, 0.1, 0.385, 0.82), "Distance to the target [m]")
+        apart = add_axes(figure, (0.6, 0.1, 0.385, 0.82), "Distance to the target [m]")
         apart.plot(times - (times[0] if record.start is None else record.start), distances, color=_BLUE)
         apart.set_ylim(bottom=0)
         apart.set_xlabel("Seconds since the target was chosen", fontsize=9, color=_INK)
     above.legend(loc="best", frameon=False, fontsize=9)
-    _save(figure, path)
+    save(figure, path)

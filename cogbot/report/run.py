@@ -11,16 +11,18 @@ from cogbot.errors import InputError
 from cogbot.files.atomic import atomic_path
 from cogbot.files.video import VideoWriter
 from cogbot.report.figures import Figures, figures_of, headline, summary
+from cogbot.report.modulators import Conduct, plot_conduct
 from cogbot.report.overlay import annotated
 from cogbot.report.plots import plot_chase, plot_pursuit
 from cogbot.sim import score
 from cogbot.sim.record import Record, Shot
 
-FILES = PAGE, VIDEO, PURSUIT, CHASE, FIGURES = (
+FILES = PAGE, VIDEO, PURSUIT, CHASE, CONDUCT, FIGURES = (
     "index.html",
     "run.mp4",
     "pursuit.png",
     "chase.png",
+    "modulators.png",
     "figures.json",
 )
 _FORMAT_VERSION = 1
@@ -55,6 +57,7 @@ class Report:
         self._video: VideoWriter | None = None
         self._newest = self._elapsed = self._lead = 0.0
         self._written = 0
+        self.conduct = Conduct()  # for the caller to fill, in a run that learns from reward
         self._still: tuple[Shot, float] | None = None
 
     def add(self, shot: Shot) -> None:
@@ -90,6 +93,9 @@ class Report:
         window, baselines = window or score.window_for(record), baselines or {}
         with self._files:
             figures, pictures = figures_of(record, window, baselines), []
+            if self.conduct.levels:
+                plot_conduct(self._folder / CONDUCT, self.conduct)
+                pictures.append(f'<img src="{CONDUCT}" alt="Actions, rewards and modulators against time">')
             if record.base:
                 plot_chase(self._folder / CHASE, record)
                 pictures.append(f'<img src="{CHASE}" alt="The chase from above">')

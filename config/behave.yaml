@@ -1,0 +1,138 @@
+# Copy this file, uncomment what you change, and run `cogbot run behave params_file:=FILE`.
+# Written by `make reference` from the declarations in cogbot/settings.
+/**:
+  ros__parameters:
+
+    ## The frame that the head stands on.
+    # base_frame: "base_link"
+
+    ## The frame of `odom`, in which targets are placed on a moving base.
+    # odom_frame: "odom"
+
+    ## The joint that turns left.
+    # pan_joint: "pan_joint"
+
+    ## The joint that turns down.
+    # tilt_joint: "tilt_joint"
+
+    ## Send [tilt, pan], for a controller that lists its joints so.
+    # tilt_first: false
+
+    ## The lowest and highest goal: 75°, or 45° on a servo bus. [rad]
+    # pan_limits: [-1.3089, 1.3089]
+
+    ## The lowest and highest goal: 45°, or 30° on a servo bus. [rad]
+    # tilt_limits: [-0.7853, 0.7853]
+
+    ## The fastest that a goal may move. [rad/s]
+    # head_speed: 5.2359
+
+    ## Of the base. [rad/s]
+    # max_turn_rate: 1.0
+
+    ## Of head goals between frames. [Hz]
+    # command_rate: 100.0
+
+    ## Predict across the loop's delay.
+    # delay_compensation: true
+
+    ## Learn motion that repeats.
+    # anticipation: true
+
+    ## Follow only detections of this `class_id`.
+    # detection_class: ""
+
+    ## Follow only the detection with this `id`.
+    # detection_id: ""
+
+    ## Of the head's pivot: forward and left of the base frame, and above the floor. A height above 0 gives
+    ## the range of things on the floor. [m]
+    # camera_position: [0.0, 0.0, 0.0]
+
+    ## How far the camera looks down when the tilt joint reads zero. [rad]
+    # camera_pitch: 0.0
+
+    ## The target's own height. Above 0, range comes from its size. [m]
+    # target_height: 0.0
+
+    ## Where `target/seen` puts a target of unknown range; 0 publishes nothing then. Graphs that drive
+    ## default to 0. [m]
+    # assumed_range: 0.0
+
+    ## Of the base. [m/s]
+    # max_speed: 0.2
+
+    ## Silence of frames, odometry or decisions that stops the base. [s]
+    # stale_after: 0.3
+
+    ## Whether `cmd_vel` is TwistStamped. `auto` reads the type that the base subscribes to.
+    # enable_stamped_cmd_vel: "auto"
+
+    ## Start no dead-man, as `cogbot node deadman` runs on the robot.
+    # remote_deadman: false
+
+    ## How far from a good thing the base stops. [m]
+    # stand_off: 0.6
+
+    ## The base's, as an approach plans on it. [m/s²]
+    # braking: 0.5
+
+    ## The head's tilt while it looks about. [rad]
+    # look_down: 0.0
+
+    ## Areas to silence, with commas between: vta, raphe, basal_forebrain.
+    # lesions: ""
+
+    ## Put the simulated head behind an emulated servo bus, and drive it with that bus's real driver.
+    # sim_bus: "none"
+
+    ## 0 is the factory's: 57600 for Dynamixel, 1000000 for Feetech.
+    # baud: 0
+
+    ## Of a Dynamixel or Feetech servo.
+    # pan_id: 1
+
+    ## Of a Dynamixel or Feetech servo.
+    # tilt_id: 2
+
+    ## That servo's position when the head faces ahead.
+    # pan_centre: 2048
+
+    ## That servo's position when the head is level.
+    # tilt_centre: 2048
+
+    ## Of a Maestro.
+    # pan_channel: 0
+
+    ## Of a Maestro.
+    # tilt_channel: 1
+
+    ## A Maestro's shortest and longest. Midway is zero. [µs]
+    # pan_pulses: [1000.0, 2000.0]
+
+    ## A Maestro's shortest and longest. Midway is zero. [µs]
+    # tilt_pulses: [1000.0, 2000.0]
+
+    ## Of a hobby servo; the default is 90° for 1000 µs. [µs/rad]
+    # pulse_per_radian: 636.6
+
+    ## The `frame_id` of images.
+    # camera_frame: "camera_optical_frame"
+
+    ## The reference head, or a fast eye with human delays.
+    # sim_head: "reference"
+
+    ## Of the simulated 4:3 camera. [px]
+    # image_width: 320
+
+    ## Give a simulated base a sonar, which publishes `target/position`.
+    # sonar: false
+
+    ## Of the simulator's noise and random paths.
+    # seed: 0
+
+    ## Whether the arena's teacher sends rewards.
+    # teacher: true
+
+    ## When the arena's good and bad things swap; 0 is never. [s]
+    # reversal: 0.0
