@@ -1,5 +1,6 @@
-"""Frames from videos and folders of images, and frames into videos."""
+"""Frames from videos, folders of images and bags, and frames into videos."""
 
+import importlib
 import re
 from collections.abc import Iterator
 from contextlib import ExitStack
@@ -20,27 +21,36 @@ Frame = tuple[float, NDArray[np.uint8]]  # [s] since the first frame, and a BGR 
 FOLDER_RATE = 30.0  # [Hz]; images carry no times
 IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
 VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".webm")
+_BAG_SUFFIXES = (".db3", ".mcap")  # perhaps with .zstd after them
 _WRITABLE_SUFFIXES = (".mp4", ".mkv", ".mov")
 
 
-def read_frames(path: Path | str) -> Iterator[Frame]:
+def read_frames(path: Path | str, topic: str | None = None) -> Iterator[Frame]:
     """One frame at a time, upright, at rising times. There is at least one, or an `InputError`."""
     path = Path(path)
     if not path.exists():
         raise InputError(f"cannot read {path}: no such file or folder")
+    if _is_bag(path):
+        return _bags().bag_frames(path, topic)
+    if topic is not None:
+        raise InputError(f"{path} is not a bag, so it has no topic {topic}")
     return _read_folder(path) if path.is_dir() else _read_video(path)
 
 
-def frame_count(path: Path) -> int | None:
+def frame_count(path: Path, topic: str | None = None) -> int | None:
     """For progress bars; None where the file does not say."""
+    if _is_bag(path):
+        return _bags().camera_topic(path, topic)[1]
     if path.is_dir():
         return len(image_files(path))
     with _open(path) as container:
         return container.streams.video[0].frames or None
 
 
-def frame_rate(path: Path) -> float:
+def frame_rate(path: Path, topic: str | None = None) -> float:
     """[Hz], on average."""
+    if _is_bag(path):
+        return _bags().bag_rate(path, topic) or FOLDER_RATE
     if path.is_dir():
         return FOLDER_RATE
     with _open(path) as container:
@@ -62,6 +72,16 @@ def visible_files(folder: Path) -> list[Path]:
 
 def image_files(folder: Path) -> list[Path]:
     return [path for path in visible_files(folder) if path.suffix.lower() in IMAGE_SUFFIXES]
+
+
+def _is_bag(path: Path) -> bool:
+    files = visible_files(path) if path.is_dir() else [path]
+    return any(suffix in _BAG_SUFFIXES for file in files for suffix in file.suffixes[-2:])
+
+
+def _bags() -> Any:
+    """rosbags is slow to load, and few runs need it."""
+    return importlib.import_module("cogbot.files.bags")
 
 
 def _read_folder(folder: Path) -> Iterator[Frame]:

@@ -15,10 +15,10 @@ from sensor_msgs.msg import CameraInfo, CompressedImage, JointState
 from sensor_msgs.msg import Image as ImageMessage
 
 from cogbot.errors import InputError
+from cogbot.files.encodings import Decoder
 from cogbot.gaze.scenery import Scenery, is_textured
 from cogbot.geometry.arrays import Image
 from cogbot.nodes.head import lens_of
-from cogbot.nodes.images import Decoder
 from cogbot.nodes.inputs import Listener, Mailbox
 from cogbot.nodes.messages import to_seconds
 from cogbot.nodes.node import CogbotNode, fast_dds_profile

@@ -11,8 +11,8 @@ from sensor_msgs.msg import Image as ImageMessage
 from std_msgs.msg import Header
 
 from cogbot.errors import InputError
+from cogbot.files.encodings import Decoder
 from cogbot.geometry.arrays import Image
-from cogbot.nodes.images import Decoder
 from cogbot.nodes.node import ERROR, LATCHED, RCLPY_VERSION, CogbotNode, Problem, Pulse
 from cogbot.settings import topics
 

@@ -5,13 +5,15 @@ import statistics
 import sys
 import time
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
 
 from geometry_msgs.msg import Vector3Stamped
 from std_msgs.msg import Header, String
 from std_srvs.srv import SetBool
 
-from cogbot.gaze import warm_up
+from cogbot.gaze import Gaze, warm_up
 from cogbot.geometry.arrays import Image
 from cogbot.geometry.view import bearings_of, wrap
 from cogbot.nodes import glances
@@ -30,6 +32,7 @@ _DISCOVERY_PATIENCE = 6.0  # [s] for the camera and the head to show up
 
 class PursuitNode(CogbotNode[PursuitSettings]):
     settings_class = PursuitSettings
+    _recorder: Any = None
 
     def __init__(self) -> None:
         super().__init__()
@@ -40,7 +43,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._file = CalibrationFile(self.state_folder(settings.state_dir, settings.robot))
         saved = self._file.load()
         kind, head = gaze_for(settings)
-        self._gaze = kind(
+        self._gaze: Gaze = (self._recorded(kind) if settings.record else kind)(
             **head,
             calibration=None if settings.calibrate_only else saved,
             auto_target=settings.target == "auto",
@@ -53,6 +56,16 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._frame_times: deque[float] = deque(maxlen=60)  # [s] from a frame's arrival to its goal
         self._goals, self._choice, self._news = HeadGoals(self), TargetChoice(self), TargetNews(self)
         self.create_service(SetBool, topics.PURSUIT_ENABLE, self._on_enable)
+
+    def _recorded(self, kind: type[Gaze]) -> Callable[..., Any]:
+        from cogbot.gaze.replay import Recorder  # rosbags is slow to load
+
+        def make(**options: Any) -> Recorder:
+            names = self.settings.each("joint") or [self.settings.base_frame]
+            self._recorder = Recorder(Path(self.settings.record).expanduser(), kind, names, **options)
+            return self._recorder
+
+        return make
 
     def prepare(self) -> None:
         warm_up()
@@ -81,6 +94,8 @@ class PursuitNode(CogbotNode[PursuitSettings]):
             self._file.save(self._gaze.calibration)  # as refined while tracking
         if self.settings.calibrate_only and self.interrupted and not self._calibrated:
             self.status = 130
+        if self._recorder is not None:
+            self._recorder.close()
 
     def problems(self) -> Iterator[Problem]:
         if not self.now():
@@ -89,6 +104,8 @@ class PursuitNode(CogbotNode[PursuitSettings]):
             yield from part.problems()
         if self._gaze.fault is not None:
             yield ERROR, self._gaze.fault
+        if self._recorder is not None and self._recorder.trouble:
+            yield ERROR, self._recorder.trouble
         if self._file.trouble is not None:
             yield WARN, self._file.trouble
 

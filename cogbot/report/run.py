@@ -111,7 +111,7 @@ class Report:
         return f"{summary(figures)}\nReport: {self._folder / PAGE}"
 
 
-def _table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
+def html_table(header: Iterable[str], rows: Iterable[Iterable[str]]) -> str:
     def line(tag: str, cells: Iterable[str]) -> str:
         return "<tr>" + "".join(f"<{tag}>{escape(cell)}</{tag}>" for cell in cells) + "</tr>\n"
 
@@ -136,7 +136,7 @@ def _page(title: str, figures: Figures, pictures: list[str], has_video: bool) ->
         ]
         if figures["target_acceleration_deg_s2"] is not None:
             rows.append(("the target itself", "", _number(figures["target_acceleration_deg_s2"], 0)))
-        parts.append(_table(("Follower", "Gaze error [°]", "RMS acceleration [°/s²]"), rows))
+        parts.append(html_table(("Follower", "Gaze error [°]", "RMS acceleration [°/s²]"), rows))
     if len(figures["followers"]) > 1:
         parts.append(
             "<p>The baselines are simulated on the same path, with the same delays and servos. They are told"
@@ -144,13 +144,19 @@ def _page(title: str, figures: Figures, pictures: list[str], has_video: bool) ->
             " cogbot has only the camera's pictures.</p>"
         )
     if modes := figures["seconds_in_mode"]:
-        parts.append(_table(("Mode", "Time [s]"), ((mode, _number(time, 1)) for mode, time in modes.items())))
+        parts.append(
+            html_table(("Mode", "Time [s]"), ((mode, _number(time, 1)) for mode, time in modes.items()))
+        )
     if has_video:
         parts.append(
             "<h2>Video</h2><p>Each frame is old when it arrives. The box is where the target was then;"
             " the ring is where the head is being sent, to meet it.</p>"
             f'<video src="{VIDEO}" controls muted loop></video>'
         )
+    return html_page(title, parts)
+
+
+def html_page(title: str, parts: Iterable[str]) -> str:
     head = '<meta charset="utf-8"><meta name="viewport" content="width=device-width">'
     return "\n".join(
         [

@@ -49,6 +49,7 @@ class Arguments(Settings):
         0.0, "Stop this long after the kernels have loaded; 0 runs on.", unit="s", within=(0, math.inf)
     )
     report: str = setting("", "Write the run's report to this folder.")
+    record: str = setting("", "Record pursuit's inputs and goals in this new folder, as a bag to replay.")
     state_dir: str = setting(
         "", "Where calibration and learning are kept. By default, `cogbot` in the user's state folder."
     )
@@ -62,6 +63,8 @@ class Arguments(Settings):
             raise InputError(f"scene:={self.scene} needs robot:=sim; a real robot takes camera:=FILE")
         if self.scene and self.camera:
             raise InputError("give scene or camera, not both: each is what hangs before the simulated head")
+        if self.record and os.path.lexists(Path(self.record).expanduser()):
+            raise InputError(f"record:={self.record} exists already; give the recording a new name")
         for name, folder in (("report", self.report), ("state_dir", self.state_dir)):
             if folder and Path(folder).expanduser().is_file():
                 raise InputError(f"{name}:={folder} is a file; give a folder")

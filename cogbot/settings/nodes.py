@@ -45,6 +45,7 @@ class PursuitSettings(HeadSettings):
     state_dir: str = Arguments.like("state_dir")
     duration: float = Arguments.like("duration")
     report: str = Arguments.like("report")
+    record: str = Arguments.like("record")
     pan_limits: tuple[float, float] = setting(
         (-1.3089, 1.3089),
         "The lowest and highest goal: 75°, or 45° on a servo bus.",

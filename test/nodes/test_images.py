@@ -7,7 +7,8 @@ from sensor_msgs.msg import CompressedImage, Image
 from std_msgs.msg import Header
 
 from cogbot.errors import InputError
-from cogbot.nodes.images import Decoder, to_message
+from cogbot.files.encodings import Decoder
+from cogbot.nodes.images import to_message
 
 WIDTH, HEIGHT = 12, 8
 Y, U, V = 81, 90, 240  # of pure red, in BT.601

@@ -21,7 +21,7 @@ def run(arguments: argparse.Namespace) -> int:
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: os._exit(0))
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    if arguments.name not in graphs.every_node():
+    if arguments.name not in (*graphs.every_node(), "accept"):
         raise unknown("node", arguments.name, graphs.every_node())
     require_rclpy()
     # OpenCV and its FFmpeg would add their own lines to ours, for a camera that is missing.

@@ -1,4 +1,4 @@
-"""Follow one target through a video or a folder of images."""
+"""Follow one target through a video, a folder of images or a bag."""
 
 import argparse
 import re
@@ -8,9 +8,12 @@ from pathlib import Path
 
 from cogbot.errors import InputError
 
+_OUTPUTS = (".csv", ".mp4")
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("video", type=Path, metavar="VIDEO", help="a video file, or a folder of images")
+    parser.add_argument("video", type=Path, metavar="VIDEO", help="a video, a folder of images or a rosbag2")
+    parser.add_argument("--topic", help="the camera's, in a bag that has several")
     parser.add_argument(
         "--box",
         metavar="x,y,w,h",
@@ -31,16 +34,18 @@ def run(arguments: argparse.Namespace) -> int:
     from cogbot.report.sighting import draw_sighting
     from cogbot.vision.follow import first_mover, follow
 
-    video = arguments.video
-    frames = read_frames(video)
+    video, topic = arguments.video, arguments.topic
+    frames = read_frames(video, topic)
     _check_outputs(video, [path for path in (arguments.out, arguments.render) if path])
     with ExitStack() as stack:
         table = stack.enter_context(stack.enter_context(atomic_path(arguments.out)).open("w"))
-        film = arguments.render and stack.enter_context(VideoWriter(arguments.render, frame_rate(video)))
-        progress = partial(tqdm, total=frame_count(video), unit="frame", leave=False, disable=None)
+        film = arguments.render and stack.enter_context(
+            VideoWriter(arguments.render, frame_rate(video, topic))
+        )
+        progress = partial(tqdm, total=frame_count(video, topic), unit="frame", leave=False, disable=None)
         box: tuple[float, ...]
         if arguments.box is None:
-            start, box = first_mover(stack.enter_context(progress(read_frames(video), "looking")))
+            start, box = first_mover(stack.enter_context(progress(read_frames(video, topic), "looking")))
         else:
             start, box = 0, _numbers(arguments.box)
         table.write("frame,t,x,y,w,h,vx,vy,confidence\n")
@@ -62,11 +67,13 @@ def _numbers(text: str) -> tuple[float, ...]:
 
 
 def _check_outputs(video: Path, outputs: list[Path]) -> None:
-    from cogbot.files.video import image_files
+    from cogbot.files.video import image_files, visible_files
 
     if len({path.resolve() for path in outputs}) < len(outputs):
         raise InputError("--out and --render name the same file")
-    inputs = image_files(video) if video.is_dir() else [video]
+    inputs = [video]
+    if video.is_dir():  # of images, or a bag
+        inputs = image_files(video) or [path for path in visible_files(video) if path.suffix not in _OUTPUTS]
     for output in outputs:
         if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
             raise InputError(f"{output} is an input; choose another name for the output")
