@@ -42,16 +42,12 @@ def _digits(limit: float) -> int:
 
 def rates(frames: Sequence[float], readings: int, span: float) -> Iterator[Check]:
     """`frames` are the arrivals within `span` [s]."""
-    fix = (
-        "Give the camera more light or a smaller image; `cogbot doctor` shows any loss of frames."
-    )
+    fix = "Give the camera more light or a smaller image; `cogbot doctor` shows any loss of frames."
     yield _at_least("frame rate", len(frames) / span, 9, "Hz", fix)
     fix = "Put the camera on a USB port of its own, avoid Wi-Fi, and close whatever else loads the computer."
     yield _at_most("longest gap between frames", 1e3 * max(np.diff(frames), default=span), 350, "ms", fix)
     if readings:
-        fix = (
-            "Raise the driver's rate. On a servo bus, raise the baud rate and see `cogbot doctor`."
-        )
+        fix = "Raise the driver's rate. On a servo bus, raise the baud rate and see `cogbot doctor`."
         yield _at_least("encoder or odometry rate", readings / span, 9, "Hz", fix)
 
 
@@ -91,9 +87,7 @@ def steps(axis: str, times: Floats, angles: Floats, goals: Floats, starts: Float
     play = math.degrees((rests[2] - rests[4]) * np.sign(asked[0]))
     fix = f"The {axis} servo is weak or blocked. Check its supply and torque limit, and free any taut cable."
     yield _at_least(f"{axis} steps reach", 100 * (np.diff(rests) / asked).min(), 55, "%", fix)
-    fix = (
-        f"The {axis} joint rings. Lower its P gain or raise its D gain, and balance the camera."
-    )
+    fix = f"The {axis} joint rings. Lower its P gain or raise its D gain, and balance the camera."
     yield _at_most(f"{axis} overshoot", 100 * max(overshoots), 30, "%", fix)
     fix = f"Remove any speed or acceleration profile from the {axis} servo; if it rings, lower its P gain."
     yield _at_most(f"{axis} settles in", max(settling), SETTLING, "s", fix)
