@@ -100,8 +100,11 @@ class Rig(SimulatorNode[SimulatorSettings]):
 
 
 @contextlib.contextmanager
-def rig(head: HeadSpec | None = None, namespace: str = "", **parameters: Value) -> Iterator[Rig]:
-    """Use it within `private_domain`."""
+def rig(
+    head: HeadSpec | None = None, namespace: str = "", joints: str = "pan-tilt", **parameters: Value
+) -> Iterator[Rig]:
+    """Use it within `private_domain`. `joints` is the argument `head`."""
+    parameters["head"] = joints
     start_ros(
         [
             "--ros-args",

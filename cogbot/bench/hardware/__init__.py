@@ -1,0 +1,1 @@
+"""Servo buses, turning bases and faulty heads, in lockstep."""
