@@ -11,7 +11,7 @@ else
 EXTRAS := test,lint,ros
 endif
 
-.PHONY: setup demo test lint reference
+.PHONY: gazebo test-gazebo setup demo test lint reference
 
 setup: .venv/installed
 
@@ -28,6 +28,21 @@ LOOPBACK := $(if $(filter humble,$(ROS_DISTRO)),ROS_LOCALHOST_ONLY=1,ROS_AUTOMAT
 demo: setup
 	@echo "A first run compiles its kernels. Then the head is measured, and follows a pendulum for 18 s."
 	$(LOOPBACK) $(BIN)/cogbot run pursuit duration:=23 report:=runs/demo state_dir:=runs/state
+
+CONDA ?= $(firstword $(foreach client,micromamba mamba conda,$(shell command -v $(client))))
+
+.gazebo/installed:
+	@test -n "$(CONDA)" || { echo "Gazebo comes from conda-forge: install micromamba, mamba or conda first." >&2; exit 2; }
+	rm -rf .gazebo
+	$(CONDA) create --yes --quiet --prefix $(CURDIR)/.gazebo --override-channels --channel conda-forge \
+		python=3.11 gz-sim9 gz-sim9-python gz-transport14-python gz-msgs11-python mesalib
+	touch .gazebo/COLCON_IGNORE $@
+
+gazebo: setup .gazebo/installed
+	$(LOOPBACK) $(BIN)/cogbot run pursuit robot:=gazebo duration:=24 report:=runs/gazebo state_dir:=runs/state
+
+test-gazebo: setup .gazebo/installed
+	$(BIN)/pytest -m gazebo
 
 reference: setup
 	$(BIN)/python -m cogbot.settings.tables

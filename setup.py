@@ -17,7 +17,7 @@ setup(
     distclass=DistributionWithData,
     python_requires=">=3.10",
     packages=find_packages(include=["cogbot", "cogbot.*"]),
-    package_data={"cogbot": ["py.typed", "nodes/*.xml"]},
+    package_data={"cogbot": ["py.typed", "nodes/*.xml", "sim/gazebo/*.urdf"]},
     install_requires=[
         "av",
         "dynamixel-sdk",
@@ -56,5 +56,6 @@ setup(
         ("share/cogbot", ["package.xml"]),
         ("share/cogbot/config", glob("config/*")),
         ("share/cogbot/launch", glob("launch/*.py")),
+        ("share/cogbot/urdf", glob("cogbot/sim/gazebo/*.urdf")),
     ],
 )

@@ -118,3 +118,9 @@
 
     ## Of the simulator's noise and random paths.
     # seed: 0
+
+    ## Gazebo's `gz` program. By default, that of `make gazebo`, or else the one on PATH.
+    # gz: ""
+
+    ## The fastest that Gazebo runs. Lower it on a slow computer.
+    # real_time_factor: 1.0

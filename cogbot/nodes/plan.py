@@ -10,7 +10,7 @@ from pathlib import Path
 from cogbot.errors import InputError
 from cogbot.files.parameters import read_parameter_file
 from cogbot.settings import graphs, topics
-from cogbot.settings.arguments import ROS_NAME, Arguments
+from cogbot.settings.arguments import ROS_NAME, SIMULATORS, Arguments
 from cogbot.settings.declaration import Value, unknown
 from cogbot.settings.hardware import SwivelSettings, robot_defaults
 from cogbot.settings.nodes import DeadmanSettings, DriverSettings, ReportSettings
@@ -57,25 +57,30 @@ def plan(name: str, given: Mapping[str, str]) -> list[Process]:
             raise unknown("argument", key, [*declared, *graph.topics])
     chosen = {key: declared[key].parse(key, value) for key, value in given.items() if key in declared}
 
-    simulated = chosen.get("robot", Arguments.robot) == "sim"
+    simulated = chosen.get("robot", Arguments.robot) in SIMULATORS
     namespace = str(chosen.get("namespace", "sim" if simulated else "")).strip("/")
     if "params_file" in chosen:
         from_file = _file_values(Path(str(chosen["params_file"])).expanduser(), graph, namespace)
         chosen = {key: declared[key].parse(key, value) for key, value in from_file.items()} | chosen
     arguments = Arguments.parse(chosen)
-    if (arguments.robot == "sim") != simulated:
+    if (arguments.robot in SIMULATORS) != simulated:
         raise InputError(f"give robot:={arguments.robot} as an argument; a file cannot choose the robot")
 
     values: dict[str, Value] = {"robot": arguments.robot, **graph.all_defaults}
     if simulated:
         values |= {"drive": True, "scene": "" if arguments.camera else graph.scene}
         values |= graph.simulated_defaults
+    if arguments.robot == "gazebo":
+        if chosen.get("use_sim_time") is False:
+            raise InputError("Gazebo keeps its own time, so use_sim_time cannot be false")
+        values |= {"use_sim_time": True, "sonar": False}
     values = robot_defaults(values | chosen) | values | chosen
 
     nodes = [node for node in graph.nodes if node.wanted(values)]
     if not any(issubclass(node, DriverSettings) for node in nodes):
         nodes = [node for node in nodes if node is not DeadmanSettings]
     awaited = [node.node for node in nodes if node in (*graph.controllers, ReportSettings)]
+    awaited += [graph.simulator.node] * (arguments.robot == "gazebo")  # it takes seconds to start
     values.setdefault("awaited_nodes", ",".join(awaited))
 
     remappings = _remappings(graph, given)

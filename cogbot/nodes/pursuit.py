@@ -79,7 +79,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         return set(filter(None, self.settings.awaited_nodes.split(","))) <= listening
 
     def start(self) -> None:
-        self._began = time.monotonic()
+        self._began, self._began_by_clock = time.monotonic(), self.now()
         # Not sooner: this publisher shows the other nodes that pursuit has loaded.
         self._glances = self.create_publisher(String, topics.GLANCE, 1)
         self._body = BodySensors(self, self._gaze)
@@ -213,6 +213,8 @@ class PursuitNode(CogbotNode[PursuitSettings]):
             causes = "; ".join(text for level, text in self.problems() if level == ERROR)
             print(f"cogbot: the head was not measured: {causes}", file=sys.stderr)
             self.finish(1)
+        if self.settings.robot == "gazebo":  # whose time may pass much more slowly
+            running = self.now() - self._began_by_clock
         if 0 < self.settings.duration <= running:
             self.finish()
 

@@ -16,6 +16,7 @@ from cogbot.nodes.node import LATCHED, CogbotNode
 from cogbot.nodes.truth import TruthFile
 from cogbot.report.run import Report
 from cogbot.settings import topics
+from cogbot.settings.arguments import SIMULATORS
 from cogbot.settings.graphs.behave import ACTION, MODULATORS, REWARD
 from cogbot.settings.nodes import ReportSettings
 from cogbot.sim import baselines, score
@@ -30,12 +31,13 @@ class ReportNode(CogbotNode[ReportSettings]):
         super().__init__()
         self._record = Record()
         self._last_frame = 0.0
-        self._truth = TruthFile(self.settings.report) if self.settings.robot == "sim" else None
+        self._truth = TruthFile(self.settings.report) if self.settings.robot in SIMULATORS else None
 
     def start(self) -> None:
         settings = self.settings
         inputs = [Path(source).expanduser() for source in (settings.scene, settings.camera) if source]
         title = f"cogbot: {Path(settings.scene).name or f'{settings.robot} robot'}"
+        title += ", in Gazebo" * (settings.robot == "gazebo")
         self._on_footage = any(path.exists() for path in inputs)
         self._report = Report(Path(settings.report).expanduser(), title, inputs)
         Glances(self, self._on_glance)

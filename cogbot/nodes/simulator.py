@@ -1,4 +1,4 @@
-"""The built-in robot, behind the topics of a real one."""
+"""The simulated robot, ours or Gazebo's, behind the topics of a real one."""
 
 import contextlib
 import math
@@ -21,6 +21,7 @@ from cogbot.geometry.arrays import Floats
 from cogbot.geometry.box import Box
 from cogbot.hardware.camera import Camera
 from cogbot.nodes import images
+from cogbot.nodes.gazebo import Gazebo
 from cogbot.nodes.inputs import Mailbox, listen
 from cogbot.nodes.messages import to_header, to_point, to_region, to_stamped_point
 from cogbot.nodes.node import LATCHED, CogbotNode, Pulse
@@ -55,6 +56,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
 
     settings_class = SimulatorSettings
     terminal: Terminal | None = None  # of an emulated servo bus, which then has the head
+    _gazebo: Gazebo | None = None
     _camera: Camera | None = None
     _goals: Mailbox | None = None
 
@@ -76,17 +78,28 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         self._scene, self._base = self.build_scene()
         if self.settings.head == "none" and self._base is None:
             self._base = BaseSpec(head_height=0.0)
+        self._sonar = SonarSpec() if self._base and self.settings.sonar else None
         width = self.settings.image_width
         self.head = HEADS[self.settings.sim_head].but(size=(width, width * 3 // 4))
         self._box = target_box(self.settings.target) if self.settings.scene else None
         if self._box is not None and not isinstance(self._scene, Footage):
             Box.checked(self._box, self.head.camera.size)
 
+    def ready(self) -> bool:
+        if self.settings.robot != "gazebo":
+            return True
+        if self._gazebo is None:  # not in `prepare`, whose thread would take Gazebo with it
+            self._gazebo = Gazebo(self, self._scene, self.head, self._base, self._sonar)
+        return self._gazebo.warm_up()
+
     def start(self) -> None:
         settings = self.settings
         now = _FIRST_CLOCK if self.on_sim_time else self.now()
-        sonar = SonarSpec() if self._base and settings.sonar else None
-        self.robot = Robot(self._scene, self.head, self._base, sonar, seed=settings.seed, now=now)
+        self.robot = (
+            self._gazebo.robot
+            if self._gazebo
+            else Robot(self._scene, self.head, self._base, self._sonar, seed=settings.seed, now=now)
+        )
         self.record = Record()  # the truth, from the scene's start, if there is to be a report
         self.scene_started = self._camera_playing = False
         self.frame: Frame | None = None
@@ -104,24 +117,26 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         if self._base:
             self._odometry = self.create_publisher(OdometryMessage, topics.ODOM, 10)
             listen(self, Twist, topics.CMD_VEL, self._on_velocity, 1, ReliabilityPolicy.RELIABLE)
-        if sonar:
+        if self._sonar:
             self._echoes = self.create_publisher(PointStamped, topics.POSITION, 1)
         if self._box is not None:
             self._selections = self.create_publisher(RegionOfInterest, topics.SELECT, 1)
-        if self.on_sim_time:
+        if self.on_sim_time or self._gazebo:
             self._clock_messages = self.create_publisher(Clock, "/clock", 1)
             listen(self, String, topics.GLANCE, lambda _: self._glances.beat(), 1, ReliabilityPolicy.RELIABLE)
         self.create_subscription(String, topics.MODE, self._on_mode, LATCHED)
-        self._timer = self.every(_SHORTEST_SLEEP, self.step)
+        self._timer = self.every(_SHORTEST_SLEEP, self._follow_gazebo if self._gazebo else self.step)
 
     def stop(self) -> None:
         if self.terminal is not None:
             self.terminal.unplug()
         if self.started and self.robot.record is not None:
             TruthFile(self.settings.report).write(self.record)
+        if self._gazebo is not None:
+            self._gazebo.robot.close()
 
     def _time_of_message(self) -> float:
-        return self.robot.now if self.on_sim_time else self.arrival()
+        return self.robot.now if self.on_sim_time or self._gazebo else self.arrival()
 
     def step(self) -> None:
         if self._frames.silence < self._glances.silence < _PURSUITS_TURN:
@@ -137,8 +152,23 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
             self.send(message)
         if robot.scene_time >= robot.scene.duration and self.scene_started:
             self.finish()
-        sleep = robot.next_event - now - (time.monotonic() - began)
-        self._timer.timer_period_ns = round(1e9 * max(sleep, _SHORTEST_SLEEP))
+        self._sleep(robot.next_event - now - (time.monotonic() - began))
+
+    def _follow_gazebo(self) -> None:
+        assert self._gazebo is not None
+        now = self._gazebo.step()
+        if now > self.robot.now:
+            if self._goals is not None:
+                self._goals.empty()  # before the clock moves on, as they were sent by the old time
+            self._clock_messages.publish(Clock(clock=to_header(now, "").stamp))
+            for message in self.robot.advance(now):
+                self.send(message)
+                if isinstance(message, Frame):
+                    self._gazebo.await_pursuit()
+        self._sleep(self._gazebo.rest)
+
+    def _sleep(self, seconds: float) -> None:
+        self._timer.timer_period_ns = round(1e9 * max(seconds, _SHORTEST_SLEEP))
         self._timer.reset()
 
     def send(self, message: Message) -> None:
@@ -198,6 +228,9 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
     def send_joints(self, joints: Joints) -> None:
         names = self.settings.each("joint")
         position = list(map(float, joints.position[: len(names)]))
+        if self._gazebo is not None:  # RViz draws the wheels too
+            names += self._gazebo.robot.wheel_angles
+            position += self._gazebo.robot.wheel_angles.values()
         self._joints.publish(JointState(header=to_header(joints.stamp, ""), name=names, position=position))
 
     def send_odometry(self, odometry: Odometry) -> None:

@@ -10,6 +10,7 @@ from cogbot.errors import InputError
 from cogbot.settings.declaration import Settings, setting, split_numbers
 
 ROS_NAME = re.compile(r"/?[A-Za-z_]\w*(/[A-Za-z_]\w*)*", re.ASCII)
+SIMULATORS = ("sim", "gazebo")
 BUSES = ("dynamixel", "feetech", "maestro")
 
 
@@ -17,8 +18,8 @@ BUSES = ("dynamixel", "feetech", "maestro")
 class Arguments(Settings):
     robot: str = setting(
         "sim",
-        "The built-in simulator, someone else's drivers, or servos on a serial port.",
-        choices=("sim", "external", *BUSES),
+        "The built-in simulator, Gazebo, someone else's drivers, or servos on a serial port.",
+        choices=(*SIMULATORS, "external", *BUSES),
     )
     head: str = setting(
         "pan-tilt",
@@ -39,11 +40,11 @@ class Arguments(Settings):
         "`auto` for the most coherent moving thing, `none` to wait for `target/select`, or a box x,y,w,h "
         "in the first frame of the camera or of the scene's file.",
     )
-    drive: bool = setting(False, "Whether the base may move. The simulator's default is true.")
-    namespace: str = setting("", "Of every node and topic. The simulator's default is `sim`; `/` is none.")
+    drive: bool = setting(False, "Whether the base may move. In both simulators the default is true.")
+    namespace: str = setting("", "Of every node and topic. In both simulators it is `sim`; `/` is none.")
     params_file: str = setting("", "A ROS 2 parameter file. Arguments override it.")
     use_sim_time: bool = setting(
-        False, "Take time from `/clock`. The simulator then publishes it, and slows for a busy computer."
+        False, "Take time from `/clock`. A simulator then publishes it, and slows for a busy computer."
     )
     duration: float = setting(
         0.0, "Stop this long after the kernels have loaded; 0 runs on.", unit="s", within=(0, math.inf)
@@ -59,8 +60,10 @@ class Arguments(Settings):
         target_box(self.target)
         if self.namespace.strip("/") and not ROS_NAME.fullmatch(self.namespace.rstrip("/")):
             raise InputError(f"namespace {self.namespace!r} must be letters, digits and _, a letter first")
-        if self.scene and self.robot != "sim":
+        if self.scene and self.robot not in SIMULATORS:
             raise InputError(f"scene:={self.scene} needs robot:=sim; a real robot takes camera:=FILE")
+        if self.camera and self.robot == "gazebo":
+            raise InputError(f"Gazebo renders its own camera; camera:={self.camera} needs robot:=sim")
         if self.scene and self.camera:
             raise InputError("give scene or camera, not both: each is what hangs before the simulated head")
         if self.record and os.path.lexists(Path(self.record).expanduser()):

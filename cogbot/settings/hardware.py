@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from cogbot.errors import InputError
-from cogbot.settings.arguments import BUSES, Arguments
+from cogbot.settings.arguments import BUSES, SIMULATORS, Arguments
 from cogbot.settings.declaration import Value, setting
 from cogbot.settings.nodes import DriverSettings, HeadSettings, PursuitSettings, SimulatorSettings
 
@@ -34,7 +34,7 @@ def robot_defaults(values: Mapping[str, Value]) -> dict[str, Value]:
         raise InputError(f"head:=none has no servos for the {bus} driver; a stock base is robot:=external")
     if bus and robot == "sim":
         return {**BUS_LIMITS, "port": f"{tempfile.gettempdir()}/cogbot-{bus}-{secrets.token_hex(4)}"}
-    if headless and robot == "sim":
+    if headless and robot in SIMULATORS:
         return {"max_turn_rate": 2.5}  # the simulator's scenes are made for a quick head
     return {**BUS_LIMITS} if bus else {}
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from cogbot.errors import InputError
-from cogbot.settings.arguments import BUSES, Arguments, target_box
+from cogbot.settings.arguments import BUSES, SIMULATORS, Arguments, target_box
 from cogbot.settings.declaration import Settings, Value, setting
 
 _TURN = (-math.tau, math.tau)
@@ -115,6 +115,7 @@ class CameraSettings(Settings):
 class SimulatorSettings(HeadSettings):
     node = "simulator"
 
+    robot: str = Arguments.like("robot")
     scene: str = Arguments.like("scene")
     camera: str = Arguments.like("camera")
     target: str = Arguments.like("target")
@@ -132,10 +133,22 @@ class SimulatorSettings(HeadSettings):
     image_width: int = setting(320, "Of the simulated 4:3 camera.", unit="px", within=(64, 1920))
     sonar: bool = setting(False, "Give a simulated base a sonar, which publishes `target/position`.")
     seed: int = setting(0, "Of the simulator's noise and random paths.", within=(0, 2**31))
+    gz: str = setting(
+        "", "Gazebo's `gz` program. By default, that of `make gazebo`, or else the one on PATH."
+    )
+    real_time_factor: float = setting(
+        1.0, "The fastest that Gazebo runs. Lower it on a slow computer.", within=(0.2, 1.0)
+    )
+
+    def __post_init__(self) -> None:
+        if self.robot == "gazebo" and self.sim_head != "reference":
+            raise InputError(
+                f"Gazebo has only the reference head; sim_head:={self.sim_head} needs robot:=sim"
+            )
 
     @classmethod
     def wanted(cls, values: Mapping[str, Value]) -> bool:
-        return values["robot"] == "sim"
+        return values["robot"] in SIMULATORS
 
 
 @dataclass(frozen=True)

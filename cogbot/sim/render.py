@@ -41,7 +41,7 @@ class Texture:
         sizes = np.array([each.shape[1::-1] for each in padded], np.int64)
         areas = sizes.prod(axis=1)
         self.levels = np.column_stack([np.cumsum(areas) - areas, sizes - 2])  # first texel, width, height
-        self.tiled = edge == TILED
+        self.image, self.tiled = image, edge == TILED
 
 
 class Picture(NamedTuple):

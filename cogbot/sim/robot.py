@@ -55,7 +55,7 @@ class Robot:
         self._servos = Servos(head.servos, scene.first_heading(), now)
         self._camera = Camera(head.camera, seed)
         self._delivery = Delivery(head.delivery, seed, now)
-        self._sonar = Sonar(sonar, self._target_at, seed, now) if sonar else None
+        self._sonar = Sonar(sonar, self._echo_source, seed, now) if sonar else None
         self._epoch, self._started = now, math.inf
         self._ticks = self._exposures = 0
         self._in_flight: deque[Frame] = deque()
@@ -139,8 +139,11 @@ class Robot:
     def _scene_time_at(self, time: float) -> float:
         return max(0.0, time - self._started)
 
-    def _target_at(self, time: float) -> Sequence[float]:
-        return self.scene.target(self._scene_time_at(time)) or (math.nan,) * 3
+    def _target_at(self, time: float) -> Sequence[float] | None:
+        return self.scene.target(self._scene_time_at(time))
+
+    def _echo_source(self, time: float) -> Sequence[float]:
+        return self._target_at(time) or (math.nan,) * 3
 
     def _viewpoint(self, ahead: float = 0.0) -> Viewpoint:
         """`ahead` [s] is a moment either way, within which turning is taken as steady."""
@@ -160,22 +163,21 @@ class Robot:
         if self.wheels and self._ticks % _TICKS_PER_ODOMETRY == 0:
             messages.append(self.wheels.odometry)
         if self.record is not None:
-            self._note_truth(self.record)
+            self._note_truth(self.record, self.now, self._viewpoint())
         self._ticks += 1
         return messages
 
-    def _note_truth(self, record: Record) -> None:
-        viewpoint = self._viewpoint()
-        record.gaze.add(self.now, viewpoint.heading)
+    def _note_truth(self, record: Record, time: float, viewpoint: Viewpoint) -> None:
+        record.gaze.add(time, viewpoint.heading)
         if self.wheels:
-            record.base.add(self.now, viewpoint.pivot[:2])
-        target = self.scene.target(viewpoint.scene_time)
+            record.base.add(time, viewpoint.pivot[:2])
+        target = self._target_at(time)
         if target is not None:
             x, y, z = (target - self._camera.eye(viewpoint)).tolist()
             pan = viewpoint.heading[0] + math.remainder(math.atan2(y, x) - viewpoint.heading[0], math.tau)
-            record.target.add(self.now, (pan, math.atan2(-z, math.hypot(x, y))))
+            record.target.add(time, (pan, math.atan2(-z, math.hypot(x, y))))
             if self.wheels:
-                record.quarry.add(self.now, target[:2])
+                record.quarry.add(time, target[:2])
 
     def _expose(self) -> None:
         self._exposures += 1

@@ -79,20 +79,20 @@ class Room(Scene):
     def __init__(
         self, things: list[Thing], wall: Texture, reach: float = 3.0, floor: Texture | None = None
     ) -> None:
-        self.things = things
+        self.things, self.has_floor = things, floor is not None
         self.lighting: Path = super().light
         x, y, z = np.eye(3)
         faces = [(x, -y, -z), (y, x, -z), (-x, y, -z), (-y, -x, -z), (z, -y, x), (-z, -y, -x)]
-        self._fixed = [
+        self.faces = [
             Picture(wall, reach * np.array([2 * right, 2 * down, out - right - down]))
             for out, right, down in faces
         ]
         if floor is not None:
-            self._fixed[-1] = Picture(floor, _FLOOR_TILE * np.array([-y, -x, 0 * z]))
+            self.faces[-1] = Picture(floor, _FLOOR_TILE * np.array([-y, -x, 0 * z]))
 
     def pictures(self, time: float, eye: Floats) -> list[Picture]:
         by_distance = sorted(self.things, key=lambda thing: -math.dist(thing.centre(time), eye))
-        return self._fixed + [thing.picture(time, eye) for thing in by_distance]
+        return self.faces + [thing.picture(time, eye) for thing in by_distance]
 
     def target(self, time: float) -> Sequence[float] | None:
         return self.things[0].centre(time) if self.things else None
