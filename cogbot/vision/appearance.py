@@ -20,7 +20,7 @@ _PADDING = 26  # [cells] of window beyond the target
 _ELONGATION = 1.8  # the root of the most that the model's sides differ by
 _COLOUR_SHARE = 0.25  # of a score
 _COLOUR_RESERVE = 0.3  # is added to that where the colours are distinct and the pattern is faint
-_FAINT = 0.2
+_FAINT = 0.2  # of a pattern
 _PEAKS = 4  # in a window, at most
 _RIVAL = 0.5  # of the best score; lower peaks are ignored
 _NEIGHBOURHOOD = np.ones((7, 7), np.uint8)  # that a peak must top
@@ -28,10 +28,8 @@ _MEMORY = 1.7  # [s]
 _COLOUR_PACE = 1.5  # times the filter's rate of learning
 _SIZE_RATE = 0.04
 _SIZE_GAINS = 0.6, 0.25  # on the measured changes of scale and of aspect
-_VIVID = 0.4
-_P0 = 0.08
-_P1 = 0.2
-_EAGER = 0.2
+_SIZE_TRUST = 0.08, 0.28  # the patterns between which those gains rise from nothing
+_VIVID = 0.4  # a peak's colour, above which that tells its size better than faint edges
 _COLOUR_GAIN = 0.4
 _FIRST_STEPS, _STEPS = 20, 2  # of conjugate gradients
 
@@ -111,7 +109,7 @@ class Appearance:
         if peak.pattern < _FAINT and peak.colour > _VIVID:
             extent = self._colour.extent(peak.window.pixels, FINENESS * self._place(peak, peak.pose))
             return peak.pose.stretched(np.clip(extent / self._extent, 0.6, 1.6) ** _COLOUR_GAIN), None
-        trust = min(1.0, (peak.pattern - _P0) / _P1)
+        trust = float(np.interp(peak.pattern, _SIZE_TRUST, (0, 1)))
         if trust <= 0:
             return peak.pose, None
         sample = self._size.sample(image, peak.pose)
@@ -123,7 +121,7 @@ class Appearance:
         # The first frames share the memory equally.
         rate = max(1 / (self._lessons + 4), min(interval, 0.1) / _MEMORY)
         centre = self._place(peak, pose)
-        eager = self._lessons < 10 or peak.pattern < _EAGER
+        eager = self._lessons < 10 or peak.pattern < _FAINT
         if eager or self._lessons % 2 == 0:
             self._filter.add(peak.window.spectra, centre, rate if eager else 2 * rate)
         if self._lessons % (2 if eager else 4) == 0:

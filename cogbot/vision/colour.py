@@ -27,8 +27,7 @@ _BIN_OF = _bin_table()
 
 
 def colour_bins(patch: Pixels) -> np.ndarray:
-    levels: Pixels = (patch >> 3).astype(np.uint16)
-    return _BIN_OF.take(levels[..., 2] << 10 | levels[..., 1] << 5 | levels[..., 0])
+    return _BIN_OF.take(cv2.cvtColor(patch, cv2.COLOR_BGR2BGR555).view(np.uint16)[..., 0])
 
 
 class SoftHistogram:

@@ -12,6 +12,7 @@ COLOUR_CHANNELS = 6
 CHANNELS = EDGE_CHANNELS + COLOUR_CHANNELS
 
 _F = np.float32  # a bare constant would widen a kernel's arithmetic to double precision
+_OPPONENTS = np.array([(1 / 3, 1 / 3, 1 / 3), (0, -1, 1), (-1, 0.5, 0.5)], _F)  # of blue, green and red
 _BINS = EDGE_CHANNELS + 2  # directions, with room to wrap round
 _NOISE_ENERGY = 4 * (CELL * CELL * 1.0) ** 2  # of a block; keeps sensor noise from looking like edges
 
@@ -101,12 +102,10 @@ def _normalise(votes: Singles, stride: int, scratch: Singles, features: Singles)
 
 
 def colours(cells: Pixels) -> Singles:
-    """(COLOUR_CHANNELS, rows, columns), from one pixel a cell: dark, light, red, green, yellow and blue."""
-    blue, green, red = np.ascontiguousarray(cells.transpose(2, 0, 1), _F)
-    light = (blue + green + red) / 3
-    level = light + 30
-    opponents = np.stack(
-        [0.5 * (level / level.mean() - 1), (red - green) / level, (light - blue) * 1.5 / level]
-    )
-    opponents /= np.sqrt(0.1 + opponents**2)
-    return np.maximum(np.concatenate([opponents, -opponents]), 0)
+    """(COLOUR_CHANNELS, rows, columns), from one pixel a cell: light, red, yellow, and their opposites."""
+    opponents = _OPPONENTS @ cells.reshape(-1, 3).T.astype(_F)
+    level = opponents[0] + _F(30)  # the offset keeps the noise of dark pixels from looking colourful
+    opponents[1:] /= level
+    opponents[0] = level * (0.5 * level.size / level.sum()) - 0.5
+    opponents /= np.sqrt(opponents * opponents + _F(0.1))
+    return np.maximum(np.concatenate([opponents, -opponents]), 0).reshape(-1, *cells.shape[:2])

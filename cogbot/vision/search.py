@@ -9,7 +9,7 @@ from cogbot.vision.patch import Pose
 from cogbot.vision.sweep import Sweep
 from cogbot.vision.target import Candidate, Target
 
-_PROMISING = -4.0  # evidence that is worth a closer look
+_PROMISING = -3.0  # evidence that is worth a closer look
 _SHORTLIST = 3  # peaks
 _SAME = 0.3  # overlap
 _HINT_LASTS = 0.5  # [s]
@@ -46,6 +46,10 @@ class Search:
         shortlist = sorted(filter(is_new, peaks), key=lambda peak: -peak.score)[:_SHORTLIST]
         options = [target.judge(frame.image, peak) for peak in shortlist]
         options += [each for each in near if is_new(each.peak)]
+        if self._lead is not None and self._frames % 2:  # or one near miss would get all the attention
+            studied = frame.view.pixel(self._lead[0])
+            others = [each for each in options if np.abs(each.peak.pose.offset_of(studied)).max() > 0.5]
+            options = [each for each in others if each.evidence > _PROMISING] or options
         best = max(options, key=lambda each: each.evidence, default=None)
         self._lead = None
         if best is None or best.evidence < _PROMISING:

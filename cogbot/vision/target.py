@@ -20,7 +20,7 @@ _IN_VIEW = 0.35  # share of a box
 # Evidence.
 SURE = 4.0
 _REMEMBER = 2.5  # a picture goes in the gallery
-_LEARN = 0.0  # the filters learn
+_LEARN = -0.5  # the filters learn
 _BEAT = 1.5  # by which a candidate must beat the scenery
 
 # Correlation with the first sight.
@@ -100,19 +100,18 @@ class Target:
         ]
 
     def judge(self, image: Image, peak: Peak) -> Candidate:
-        """The weights are a logistic regression's, on true and false peaks in real footage."""
+        """The weights started as a logistic regression's, on true and false peaks in real footage."""
         picture = portrait(image, peak.pose)
         likeness, usual = self._gallery.likeness(picture), self._gallery.usual
-        evidence = (
-            19 * peak.pattern
-            + 6.5 * likeness.markings
-            - 4 * usual.markings
-            + 9 * min(1.0, max(0.0, 2.0 - 2.5 * likeness.markings)) * (likeness.colours - usual.colours)
-            + 5 * peak.colour
-            - 2.5
-        )
-        # Clutter seldom scores above 0.17, so a strong pattern is enough when light or pose has changed.
-        return Candidate(peak, picture, likeness, max(evidence, min(3.0, 40 * (peak.pattern - 0.19))))
+        # Where the markings fit well, other colours mean only other light.
+        colours = min(1.0, max(0.0, 2.0 - 2.5 * likeness.markings)) * (likeness.colours - usual.colours)
+        markings = 6.5 * likeness.markings - 4 * usual.markings
+        evidence = 19 * peak.pattern + 5 * peak.colour + markings + 9 * colours - 2.5
+        # Clutter's pattern is about 0.1, and seldom 0.17. One well above that is enough when light or pose
+        # has changed; at that level, only colours of its own can vouch for the target.
+        least = min(3.0, 40 * (peak.pattern - 0.19))
+        most = 60 * (peak.pattern - 0.11) + 10 * peak.colour
+        return Candidate(peak, picture, likeness, min(max(evidence, least), most))
 
     def is_replaced(self, image: Image, candidate: Candidate) -> bool:
         """Whether what carries on the track of a rigid target has other markings."""

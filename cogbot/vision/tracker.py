@@ -29,6 +29,7 @@ _DOUBT = 1.5  # under this, look elsewhere too
 
 _FORGET = 0.5  # [s] of absence, after which the prediction counts for little
 _PROBATION = 1.0  # [s] after a weak recovery, in which the search goes on and nothing is learned
+_URGENT = 3.5  # [s] of absence in which every frame searches; after it, and for a mere doubt, every other
 _USUAL_INTERVAL = 1 / 30  # [s], where the stamps do not rise
 _HISTORY = 600  # frames that a late detection can be compared with
 _AGREEMENT = 0.4  # overlap of a detection with the track
@@ -54,6 +55,7 @@ class Tracker:
     ) -> None:
         frame = Frame.checked(stamp, image, view)
         self._frame = frame  # the newest
+        self._frames = 0
         self._past: deque[_Past] = deque(maxlen=_HISTORY)
         self._detected: tuple[float, Floats] | None = None  # the last detection's stamp and bearing
         self._adopt(frame, Box.checked(box, size_of(frame.image)))
@@ -85,12 +87,13 @@ class Tracker:
         near = [self._rivals.discount(frame, each, expected.centre) for each in near]
         admitted = [each for each in near if self._admits(frame, each)]
         best = max((each.evidence for each in admitted), default=-math.inf)
-        if best < _DOUBT or self._probation > 0 or target.altered:
+        self._frames += 1
+        if best >= _DOUBT and self._probation <= 0 and not target.altered:
+            self._search = Search(target)
+        elif self._frames % 2 or (not admitted and self._absence < _URGENT):
             found = self._search.step(frame, expected, self._absence, near, admitted)
             if found and self._admits(frame, found := self._rivals.discount(frame, found, expected.centre)):
                 admitted.append(found)
-        else:
-            self._search = Search(target)
 
         if admitted:
             self.sighting = self._measure(frame, admitted, interval)
