@@ -1,4 +1,8 @@
-"""Weighs rival forecasts by their running errors, for each horizon and axis."""
+"""Weighs rival forecasts by their running errors, for each horizon and axis.
+
+Keep NaN and infinity out of `**`, `min` and `max` here. numba compiles those once for the whole process, so
+if a fastmath kernel got there first they assume finite numbers, and a later `isnan` is optimised away.
+"""
 
 import math
 from typing import NamedTuple
@@ -63,9 +67,9 @@ def _judge(
         for axis in range(truths.shape[1]):
             truth = truths[row, axis]
             own_miss = pending[slot, k, axis, rivals] - truth
-            own = own_miss**2 + _TINY
-            if math.isnan(own):
+            if math.isnan(own_miss):
                 continue
+            own = own_miss**2 + _TINY
             count = scales[k, axis, 1] = scales[k, axis, 1] + 1.0
             scales[k, axis, 0] += (own - scales[k, axis, 0]) / min(count, temper.scale_memory)
             unit = 1.0 / scales[k, axis, 0]
@@ -94,7 +98,7 @@ def _withdraw(record: Floats, leaver: int) -> None:
     """The others were measured against a blend that the leaver may have led, and by that much start
     afresh.
     """
-    lead = math.inf
+    lead = 1.0 / _TINY
     for rival in range(record.shape[1]):
         if rival != leaver and record[_BLENDS, rival] > 0.0:
             lead = min(lead, max(record[_ERROR, rival] / record[_BLENDS, rival], 1.0))
@@ -111,15 +115,15 @@ def _rank(
 ) -> None:
     """Fills `ratios` with each rival's expected squared error, as a multiple of the blend's."""
     horizons, axes, rivals = forecasts.shape
+    verdicts, shocks = np.empty(rivals), np.empty(rivals)
     for axis in range(axes):
-        calmest = math.inf
+        calmest = 1.0 / _TINY
         for rival in range(rivals):
             if math.isnan(forecasts[0, axis, rival]):
                 latest[axis, rival, _MISS] = 0.0
-                # A leader that was far ahead of the first rival has lost a strong pattern. Whoever else had
-                # learned it will go on replaying it. `ratios` still holds the last step's weights.
-                record = records[_TELLING, axis]
-                if ratios[_TELLING, axis, rival] > 0.5 and record[_ERROR, 0] > 4.0 * record[_BLENDS, 0]:
+                # A leader that was sure of itself has lost a strong pattern, and whoever else had learned it
+                # will go on replaying it. `ratios` still holds the last step's weights.
+                if ratios[_TELLING, axis, rival] > 0.5 and outlooks[rival, axis, PRIOR] < 1.0:
                     latest[axis, 1:, _FADING] = _MOST_DOUBT
                     latest[axis, rival, _FADING] = 0.0
                 for k in range(horizons):
@@ -127,23 +131,24 @@ def _rank(
                         _withdraw(records[k, axis], rival)
             elif records[0, axis, _COUNT, rival] > 3.0:
                 calmest = min(calmest, latest[axis, rival, _MISS])
-        for k in range(horizons):
-            borrowing = temper.borrowing * HORIZONS[k] ** temper.reliance
-            for rival in range(rivals):
-                shorter = ratios[k - 1, axis, rival] if k else outlooks[rival, axis, PRIOR]
-                error = records[k, axis, _ERROR, rival] + borrowing * shorter
-                ratios[k, axis, rival] = error / (records[k, axis, _BLENDS, rival] + borrowing)
         for rival in range(rivals):
             doubt = min(
                 max(outlooks[rival, axis, DOUBT], _DOUBT_FADING * latest[axis, rival, _FADING]), _MOST_DOUBT
             )
             latest[axis, rival, _FADING] = doubt
-            shock = (1.0 + doubt) * max(1.0, latest[axis, rival, _MISS] / (temper.tolerance * calmest))
-            for k in range(horizons):
+            shocks[rival] = (1.0 + doubt) * max(
+                1.0, latest[axis, rival, _MISS] / (temper.tolerance * calmest)
+            )
+            verdicts[rival] = outlooks[rival, axis, PRIOR]
+        for k in range(horizons):
+            borrowing = temper.borrowing * HORIZONS[k] ** temper.reliance
+            for rival in range(rivals):
+                error = records[k, axis, _ERROR, rival] + borrowing * verdicts[rival]
+                verdicts[rival] = error / (records[k, axis, _BLENDS, rival] + borrowing)
+            for rival in range(rivals):
                 form = records[k, axis, _FORM, rival]
-                slump = _of_late(form) / _SLUMP if form < 0.0 else 0.0
-                ratio = max(ratios[k, axis, rival], slump)
-                ratios[k, axis, rival] = ratio * shock
+                slump = _of_late(form) * (form < 0.0) * (1.0 / _SLUMP)
+                ratios[k, axis, rival] = max(verdicts[rival], slump) * shocks[rival]
 
 
 @njit(cache=True, error_model="numpy")
@@ -162,10 +167,10 @@ def _weigh(temper: Temper, forecasts: Floats, records: Floats, weights: Floats, 
             count = records[k, axis, _COUNT, 0]
             pooling = temper.pooling / (temper.pooling + count + 1.0)
             sharpness = temper.sharpness + temper.sharpening * count / HORIZONS[k]
-            best = total = blended = 0.0
+            best, total, blended = _TINY, 0.0, 0.0
             for rival in range(rivals):
                 merit = (1.0 - pooling) / weights[k, axis, rival] + pooling * merits[rival]
-                weights[k, axis, rival] = 0.0 if math.isnan(forecasts[k, axis, rival]) else merit
+                weights[k, axis, rival] = _TINY**2 if math.isnan(forecasts[k, axis, rival]) else merit
                 best = max(best, weights[k, axis, rival])
             for rival in range(rivals):
                 excess = sharpness * (best / weights[k, axis, rival] - 1.0)
@@ -178,6 +183,26 @@ def _weigh(temper: Temper, forecasts: Floats, records: Floats, weights: Floats, 
             scale = 1.0 / max(total, 1.0)
             for rival in range(rivals):
                 weights[k, axis, rival] *= scale
+
+
+@njit(cache=True)
+def _step(
+    fields: tuple[float, ...],
+    outlooks: Floats,
+    forecasts: Floats,
+    due: Indices,
+    truths: Floats,
+    kept: Floats,
+    pending: Floats,
+    records: Floats,
+    scales: Floats,
+    latest: Floats,
+    weights: Floats,
+) -> None:
+    temper = Temper(*fields)
+    _judge(temper, pending, due, truths, records, scales, latest)
+    _rank(temper, outlooks, forecasts, records, latest, weights)
+    _weigh(temper, forecasts, records, weights, kept)
 
 
 @njit(cache=True, error_model="numpy")
@@ -197,7 +222,7 @@ def _mix(weights: Floats, horizons: Floats, forecasts: Floats) -> Floats:
             total = blended = 0.0
             for rival in range(rivals):
                 if not math.isnan(forecasts[row, axis, rival]):
-                    weight = (1.0 - below - above) * weights[k, axis, rival] + _TINY
+                    weight = (1.0 - below - above) * weights[k, axis, rival] + (rival == 0) * _TINY
                     weight += below * weights[max(k - 1, 0), axis, rival]
                     weight += above * weights[min(k + 1, last), axis, rival]
                     total += weight
@@ -218,21 +243,20 @@ class Blend:
         horizons, rivals = len(HORIZONS), len(priors)
         self.outlooks = np.zeros((rivals, axes, 2))
         self.outlooks[:, :, PRIOR] = priors[:, None]
-        self._temper = temper
+        self._temper = tuple(temper)  # numba is several times slower to take a named one
         self._pending = np.empty((PENDING, horizons, axes, rivals + 1))  # the last column is the blend's own
         self._pending[0] = math.nan
-        self._records = np.zeros((horizons, axes, 4, rivals))
-        self._scales = np.zeros((horizons, axes, 2))  # the blend's mean squared error, and its count
-        self._latest = np.zeros((axes, rivals, 2))
         self._weights = np.zeros((horizons, axes, rivals))
+        records = np.zeros((horizons, axes, 4, rivals))
+        scales = np.zeros((horizons, axes, 2))  # the blend's mean squared error, and its count
+        self._state = self._pending, records, scales, np.zeros((axes, rivals, 2)), self._weights
 
     def step(self, trail: Trail, forecasts: Floats) -> Floats:
         """Judges what has fallen due, takes the rivals' forecasts for `HORIZONS`, and returns their blend."""
-        temper, records, outcomes = self._temper, self._records, trail.scored
         kept = self._pending[trail.slot]
-        _judge(temper, self._pending, outcomes.due, outcomes.truths, records, self._scales, self._latest)
-        _rank(temper, self.outlooks, forecasts, records, self._latest, self._weights)
-        _weigh(temper, forecasts, records, self._weights, kept)
+        _step(
+            self._temper, self.outlooks, forecasts, trail.scored.due, trail.scored.truths, kept, *self._state
+        )
         return kept[:, :, -1].copy()
 
     def mix(self, horizons: Floats, forecasts: Floats) -> Floats:

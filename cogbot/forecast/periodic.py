@@ -11,6 +11,7 @@ from cogbot.forecast.trail import HORIZONS, LENGTH, Trail
 from cogbot.geometry.arrays import Floats
 
 _SEARCH_INTERVAL = 4.0  # [ticks]
+_NEAR_PAST, _NEAR_SEARCHES = 200, 6  # [ticks]; only one search in this many looks further back
 _SHORTEST_PERIOD = 4  # [ticks]
 _CLEAR = 0.1  # a period leaves at most this share of the usual difference between two moments
 _CONVINCING = 0.003  # and at this share it is trusted as much as the blend, before any forecast is judged
@@ -74,6 +75,10 @@ def _find_period(lags: Floats, axis: int) -> tuple[float, float, float]:
     return found
 
 
+def _rest_after(cycle: Cycle) -> float:
+    return min(max(cycle.period / 2, 16.0), 64.0)
+
+
 class _Axis:
     """Decides when one axis's cycle is fitted anew, and when it is dropped."""
 
@@ -89,7 +94,7 @@ class _Axis:
             surprise = self.cycle.observe(elapsed, seen)
             self._surprises = self._surprises + 1 if surprise > _SURPRISING else 0
             if self._surprises >= _PATIENCE or surprise > _SHATTERING:
-                self._rest = self.cycle.period / 2  # until then the past would still show the broken pattern
+                self._rest = _rest_after(self.cycle)  # until then the past still shows the broken pattern
                 self.cycle, self._surprises = None, 0
 
     def search(self, trail: Trail, lags: Floats, axis: int) -> None:
@@ -103,7 +108,7 @@ class _Axis:
             return
         self.cycle = Cycle(trail.times[first:], trail.positions[first:, axis], period, misfit)
         self.prior = min(max(blur / _CONVINCING, 0.2), 3.0)
-        self._rest = max(period / 2, 16.0)
+        self._rest = _rest_after(self.cycle)
 
 
 class Periodic:
@@ -111,6 +116,7 @@ class Periodic:
         self._axes = [_Axis() for _ in range(axes)]
         self._blend = Blend(_PRIORS, axes, _TEMPER)
         self._next_search = 0.0
+        self._searches = 0
         self.outlook = np.tile([1.0, 0.0], (axes, 1))
 
     def observe(self, elapsed: float, position: Floats) -> None:
@@ -121,7 +127,9 @@ class Periodic:
     def step(self, trail: Trail, kinematic: Floats) -> Floats:
         if trail.time >= self._next_search:
             self._next_search = trail.time + _SEARCH_INTERVAL
-            lags = trail.lags(min(int(trail.time - trail.times[0]) + 1, LENGTH))
+            self._searches += 1
+            reach = _NEAR_PAST if self._searches % _NEAR_SEARCHES else LENGTH
+            lags = trail.lags(min(int(trail.time - trail.times[0]) + 1, reach))
             for index, axis in enumerate(self._axes):
                 axis.search(trail, lags, index)
                 if axis.cycle is not None and axis.cycle.has_faded:
@@ -130,6 +138,8 @@ class Periodic:
         return self._blend.step(trail, self._forecasts(HORIZONS))
 
     def path(self, horizons: Floats) -> Floats:
+        if not any(axis.cycle for axis in self._axes):
+            return np.full((len(horizons), len(self._axes)), math.nan)
         return self._blend.mix(horizons, self._forecasts(horizons))
 
     def _forecasts(self, horizons: Floats) -> Floats:

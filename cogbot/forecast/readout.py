@@ -144,7 +144,7 @@ class Readout:
         `KNOTS`.
         """
         slot, unit, steps = trail.slot, self._cues.unit, self._cues.steps
-        if steps == 1:
+        if steps == 1 or not 0.0 <= self.outlook[0, DOUBT] < math.inf:  # or rounding has broken P
             self._inverses[:] = np.eye(features.shape[1]) / self._ridge
             self._sums[:] = self._past_units[:] = 0.0
         outcomes = trail.learned

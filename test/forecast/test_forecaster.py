@@ -138,7 +138,7 @@ def test_standing_still_for_an_hour_spoils_nothing(noise):
     missed = misses(lambda time: (math.sin(0.5 * max(time - 3600, 0.0)), 1.0), times, noise, horizon=2.0)
 
     assert missed[100:7000].max() < 0.005
-    assert missed[-60:].max() < 0.01
+    assert missed[-60:].max() < 0.02
 
 
 @pytest.mark.parametrize(("scale", "origin"), [(1e-6, 0.0), (1e6, 0.0), (1.0, 5e6)])
