@@ -10,7 +10,7 @@ from cogbot.forecast import Forecaster
 from cogbot.gaze.frames import Frame
 from cogbot.gaze.head import Head
 from cogbot.gaze.search import COASTING, SEARCHING
-from cogbot.geometry.arrays import Floats, Image
+from cogbot.geometry.arrays import Floats
 from cogbot.geometry.box import Box
 from cogbot.geometry.view import FixedView, View
 from cogbot.vision import Sighting, Tracker
@@ -43,7 +43,7 @@ class Belief:
         self.seen_at = frames[0].time  # the exposure in which it was last seen
         first = frames[0]
         self._view = self._view_of(first)
-        self._tracker = Tracker(_image(first), box, first.time, self._view)
+        self._tracker = Tracker(first.picture, box, first.time, self._view)
         self._note(first, self._tracker.sighting)
         stride = -(-len(frames) // _CATCH_UP)
         for frame in reversed(frames[:0:-stride]):
@@ -74,10 +74,13 @@ class Belief:
 
     def see(self, frame: Frame, view: View | None) -> None:
         self._view = view or FixedView(self._size)
-        self._note(frame, self._tracker.update(frame.time, _image(frame), self._view))
+        self._note(frame, self._tracker.update(frame.time, frame.picture, self._view))
 
     def correct(self, frame: Frame, box: Box) -> None:
         self._tracker.correct(frame.time, box, self._view_of(frame), frame.image)
+
+    def hint(self, bearing: Floats) -> None:
+        self._tracker.hint(bearing)
 
     def rebase(self, head: Head | None, newest: Frame) -> None:
         """Carries the target over to another calibration, and forecasts anew from where it was seen."""
@@ -147,8 +150,3 @@ class Belief:
         self._forecaster = Forecaster(members=self._members)
         self._bearings: deque[tuple[float, ...]] = deque()  # exposure, pan, tilt
         self._standing_at = None
-
-
-def _image(frame: Frame) -> Image:
-    assert frame.image is not None
-    return frame.image

@@ -21,6 +21,12 @@ class Frame:
     time: float  # on the timeline
     image: Image | None  # None once it is forgotten
 
+    @property
+    def picture(self) -> Image:
+        """The image of a frame that is known to be kept."""
+        assert self.image is not None
+        return self.image
+
 
 def size_of(image: Image) -> tuple[int, int]:
     """Width and height, of an image that is checked to be one."""

@@ -9,23 +9,20 @@ from numpy.typing import ArrayLike
 
 from cogbot import forecast, vision
 from cogbot.errors import InputError
-from cogbot.gaze.belief import Belief
+from cogbot.gaze.attention import Attention, Preference
 from cogbot.gaze.calibration import Calibration
 from cogbot.gaze.calibrator import Calibrator
-from cogbot.gaze.frames import Frame, RecentFrames, size_of
+from cogbot.gaze.frames import Frame, size_of
 from cogbot.gaze.head import Body, Head
 from cogbot.gaze.inputs import Inputs
 from cogbot.gaze.joint import Joint
 from cogbot.gaze.limits import Limits
 from cogbot.gaze.refinement import Refiner
-from cogbot.gaze.search import SEARCHING
 from cogbot.gaze.steering import Steering
 from cogbot.geometry.arrays import Floats, Image
-from cogbot.geometry.box import Box
 from cogbot.geometry.lens import Lens
 from cogbot.geometry.view import HeadView
 from cogbot.vision import Sighting
-from cogbot.vision.motion import MotionFinder
 
 
 def warm_up() -> None:
@@ -67,47 +64,35 @@ class Gaze:
         if camera_matrix is not None and np.size(camera_matrix) != 9:
             raise InputError(f"a camera matrix is 3x3; got {np.size(camera_matrix)} numbers")
         self.enabled = True
-        self.view: HeadView | None = None  # of the newest frame
+        self.prefer: Preference | None = None  # picks among several moving things, for `auto_target`
         self._camera_matrix, self._limits, self._saved = camera_matrix, limits or Limits(), calibration
-        self._members = forecast.ALL if anticipation else forecast.KINEMATIC
-        self._auto_target, self._own_finder = auto_target, own_finder
+        members = forecast.ALL if anticipation else forecast.KINEMATIC
+        self._attention = Attention(members, auto_target, own_finder)
         self._body = Body(has_tilt)
         self._inputs = Inputs(self._body)
         self._steering = Steering(self._body, self._limits, delay_compensation)
-        self._frames = RecentFrames()
         self._size: tuple[int, int] | None = None
         self._lens: Lens | None = None
         self._calibrator: Calibrator | None = None
         self._head: Head | None = None
         self._refiner: Refiner | None = None
-        self._belief: Belief | None = None
-        self._finder: MotionFinder | None = None
+        self._unchecked: Frame | None = None  # by the refiner
+        self._answered = False  # whether a goal has been asked for since the newest frame
         self._frames_used = 0
         self._was_stopped = False
-        self._chosen = False  # by the user, so that no newcomer replaces it however long it is gone
 
     def frame(self, stamp: float, image: Image, arrived: float | None = None) -> None:
         size = size_of(image)
+        self._check_calibration()
         if size != self._size:
             self._start_over(size)
         time = self._inputs.frame(float(stamp), arrived)
         if time is None:
             return
         self._frames_used += 1
-        frame = self._frames.add(stamp, time, image)
         if self._calibrator is not None:
             self._calibrator.wiggle.frame(time, image)
-        if self._head is not None and self._refiner is not None:
-            box = self._belief.sighting.box if self._belief else None
-            self._use(self._refiner.refine(self._head, time, image, box), before=frame)
-            self.view = self._head.view(time)
-            self._steering.feel(
-                self._inputs.timeline.now, self._inputs.frame_interval, self._refiner.safe_speed
-            )
-        if self._belief is not None:
-            self._belief.see(frame, self.view)
-            self._check_for_stall(self._belief, frame, size)
-        self._look_for_motion(frame)
+        self._unchecked, self._answered = self._attention.see(stamp, time, image, self.prefer), False
 
     def joints(self, stamp: float, angles: Iterable[float], arrived: float | None = None) -> None:
         """An encoder reading, (pan, tilt) [rad]. NaN stands for a joint that was not read."""
@@ -127,44 +112,19 @@ class Gaze:
 
     def select(self, box: Iterable[float], stamp: float | None = None) -> None:
         """Follows `box` of the newest frame, or of the one with `stamp`. Zero size means the thing there."""
-        if self._size is None or not self._frames.kept:
-            raise InputError("there is no frame yet to select a target in")
-        frame = self._frames.kept[-1] if stamp is None else self._frames.stamped(stamp)
-        if frame is None or frame.image is None:
-            raise InputError(f"no frame stamped {stamp} is kept; only the last few seconds are")
-        since = [kept for kept in self._frames.kept if kept.time >= frame.time]
-        self._belief = Belief(Box.checked(box, self._size), since, self._size, self._head, self._members)
-        self._chosen = True
-        self._steering.look(None)
+        self._attention.select(box, stamp)
 
     def detection(self, stamp: float, box: Iterable[float]) -> None:
         """The target's box in the frame with `stamp`, however late. The first one chooses the target."""
-        frame = self._frames.stamped(stamp)
-        if frame is None or self._size is None:
-            return
-        checked = Box.checked(box, self._size)
-        if self._belief is not None:
-            self._belief.correct(frame, checked)
-        elif frame.image is not None:
-            self.select(checked, stamp)
-        else:  # the oldest image is the best that is left
-            oldest = self._frames.kept[0]
-            if self._head is not None:
-                bearing = self._head.view(frame.time).bearing(checked.centre)
-                checked = Box.around(self._head.view(oldest.time).pixel(bearing), checked[2:])
-            if checked.overlap(Box(0, 0, *self._size)) > 0:
-                self.select(checked, oldest.stamp)
+        self._attention.detection(stamp, box)
 
     def offer(self, stamp: float, box: Iterable[float]) -> None:
         """A moving thing that something else found in the frame with `stamp`; it may be the target."""
-        frame = self._frames.stamped(stamp)
-        if frame is not None and frame.image is not None and self._wants_a_target():
-            self.select(box, stamp)
-            self._chosen = False
+        self._attention.offer(stamp, box)
 
     def release(self) -> None:
         """Drops the target. The head stays where it is."""
-        self._belief = None
+        self._attention.belief = None
         self._steering.halt()
 
     def look(self, bearing: Iterable[float]) -> None:
@@ -176,20 +136,23 @@ class Gaze:
 
     def command(self, now: float) -> tuple[float, float] | None:
         """The (pan, tilt) [rad] to send now, or None to hold."""
+        if self._answered:
+            self._check_calibration()
+        self._answered = True
         rewound = self._inputs.tick(float(now))
         now = self._inputs.timeline.now
         stopped = not self.enabled or self._stale_input() is not None
         if self._calibrator is not None and (rewound or (self._was_stopped and not stopped)):
             self._calibrator.restart()
-        if rewound and self._belief is not None:
-            self._belief.forget_motion()
+        if rewound and self._attention.belief is not None:
+            self._attention.belief.forget_motion()
         self._was_stopped = stopped
         if stopped or not self._inputs.frames_began:
             return None
         if self._calibrator is not None:
             return self._calibrate(self._calibrator, now)
         assert self._head is not None
-        return self._steering.command(now, self._head, self._belief)
+        return self._steering.command(now, self._head, self._attention.belief)
 
     @property
     def mode(self) -> str:
@@ -198,7 +161,7 @@ class Gaze:
             return "halted"
         if self._head is None:
             return "calibrating"
-        return "idle" if self._belief is None else self._belief.mode
+        return "idle" if self._attention.belief is None else self._attention.belief.mode
 
     @property
     def fault(self) -> str | None:
@@ -220,7 +183,12 @@ class Gaze:
     @property
     def sighting(self) -> Sighting | None:
         """The target in the newest frame."""
-        return None if self._belief is None else self._belief.sighting
+        return None if self._attention.belief is None else self._attention.belief.sighting
+
+    @property
+    def view(self) -> HeadView | None:
+        """Where the camera pointed in the newest frame."""
+        return self._attention.view
 
     @property
     def exposure(self) -> float | None:
@@ -238,6 +206,7 @@ class Gaze:
     def counts(self) -> dict[str, int]:
         return {
             "frames used": self._frames_used,
+            "targets chosen": self._attention.targets_chosen,
             "frames with odd stamps": self._inputs.camera.dropped,
             "readings with odd stamps": self._inputs.dropped_readings,
         }
@@ -253,8 +222,8 @@ class Gaze:
         """Another size of image is another camera, which has to be measured."""
         if self._camera_matrix is not None and self._size is None and np.any(self._camera_matrix):
             self._lens = Lens.from_camera_info(self._camera_matrix, size)
-        self._size, self._frames = size, RecentFrames()
-        self._head = self._refiner = self._belief = self._finder = self.view = None
+        self._size, self._head, self._refiner = size, None, None
+        self._attention.start_over(size)
         self._calibrator = Calibrator(self._inputs, self._limits, size, self._saved)
 
     def _calibrate(self, calibrator: Calibrator, now: float) -> tuple[float, float] | None:
@@ -268,41 +237,24 @@ class Gaze:
             self._use(Head(self._body, calibration, lead, lens))
         return sent
 
-    def _use(self, head: Head, before: Frame | None = None) -> None:
-        """Switches to `head`. The target is carried over in the newest frame that it has been seen in."""
-        if head is self._head:
-            return
-        self._head, self._finder = head, None
-        tracked = [frame for frame in self._frames.kept if frame is not before]
-        if tracked:
-            self.view = head.view(tracked[-1].time)
-            if self._belief is not None:
-                self._belief.rebase(head, tracked[-1])
+    def _use(self, head: Head | None) -> None:
+        if head is not self._head:
+            self._head = head
+            self._attention.use(head)
 
-    def _check_for_stall(self, belief: Belief, frame: Frame, size: tuple[int, int]) -> None:
-        if self._head is None or self._refiner is None:
+    def _check_calibration(self) -> None:
+        """Against the newest frame. It can wait until that frame's goal has gone out."""
+        frame, self._unchecked = self._unchecked, None
+        head, refiner, inputs, seen = self._head, self._refiner, self._inputs, self.sighting
+        if frame is None or head is None or refiner is None or self._size is None:
             return
-        pose = self._refiner.stalled_pose(self._head, belief.sighting.box)
-        if pose is not None:
-            self._calibrator = Calibrator(self._inputs, self._limits, size, self._head.calibration)
-            self._calibrator.recover_from_stall(pose, self._inputs.timeline.now)
-            self._head = self._refiner = self.view = None
-            belief.rebase(None, frame)
-
-    def _wants_a_target(self) -> bool:
-        return self._auto_target and (
-            self._belief is None or (self._belief.unseen > SEARCHING and not self._chosen)
-        )
-
-    def _look_for_motion(self, frame: Frame) -> None:
-        if not (self._own_finder and self._wants_a_target()) or self.view is None or frame.image is None:
-            self._finder = None
-            return
-        self._finder = self._finder or MotionFinder()
-        box = self._finder.update(frame.time, frame.image, self.view)
-        if box is not None:
-            self.select(box)
-            self._chosen = False
+        head = refiner.refine(head, frame.time, frame.picture, seen.box if seen else None)
+        self._steering.feel(inputs.timeline.now, inputs.frame_interval, refiner.safe_speed)
+        stalled_at = refiner.stalled_pose(head, seen.box) if seen else None
+        if stalled_at is not None:
+            self._calibrator = Calibrator(inputs, self._limits, self._size, head.calibration)
+            self._calibrator.recover_from_stall(stalled_at, inputs.timeline.now)
+        self._use(head if stalled_at is None else None)
 
 
 def _pair(numbers: Iterable[float], what: str) -> tuple[float, float]:

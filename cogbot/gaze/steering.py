@@ -84,7 +84,8 @@ class Steering:
                 return self._glance_at(now, self.rest, interval)
             return self._glance_at(now, None, interval) if self._halting else None
 
-        self._glance = self._arrived = None
+        self._glance = self._arrived = self._look = None
+        self._halting = False
         if belief.unseen > COASTING:
             if self._search_centre is None:
                 self._search_centre = self._predicted_angles(now)
