@@ -15,7 +15,6 @@ from cogbot.geometry.box import Box
 from cogbot.geometry.view import FixedView, View
 from cogbot.vision import Sighting, Tracker
 
-SEEN = 0.5  # the least confidence that counts
 _STILL_TIME = 0.4  # [s] within the sum of these two is a standstill:
 _STILL_ANGLE, _STILL_PIXELS = math.radians(0.1), 0.4
 _CATCH_UP = 30  # frames at most, when the target is given in an old one
@@ -60,7 +59,7 @@ class Belief:
 
     @property
     def mode(self) -> str:
-        if self.sighting.confidence >= SEEN:
+        if self.sighting.seen:
             return "tracking"
         if self.unseen <= COASTING:
             return "coasting"
@@ -70,7 +69,7 @@ class Belief:
         self._centres.clear()
         self._start_forecasting()
         if self._head is not None:
-            self._observe(self._frame_exposure, self.sighting.bearing)
+            self._observe(min(self.seen_at, self._frame_exposure), self.sighting.bearing)
 
     def see(self, frame: Frame, view: View | None) -> None:
         self._view = view or FixedView(self._size)
@@ -100,7 +99,7 @@ class Belief:
             for time, centre in recent:
                 self._observe(time - head.exposure_lead, head.view(time).bearing(centre))
             if not recent:
-                self._observe(self._frame_exposure, self.sighting.bearing)
+                self._observe(min(self.seen_at, self._frame_exposure), self.sighting.bearing)
 
     def path(self, times: Floats) -> Floats:
         """(times, 2) bearings in the world. An unseen target is expected to go on for a while, no more."""
@@ -115,7 +114,7 @@ class Belief:
     def _note(self, frame: Frame, sighting: Sighting) -> None:
         lead = 0.0 if self._head is None else self._head.exposure_lead
         self._frame_exposure = frame.time - lead
-        if sighting.confidence >= SEEN or not self._centres:
+        if sighting.seen:
             self._centres.append((frame.time, sighting.box.centre))
             if self._head is not None:
                 self._observe(self._frame_exposure, sighting.bearing)

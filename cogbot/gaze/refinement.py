@@ -2,28 +2,25 @@
 
 import math
 from collections import deque
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 
+from cogbot.gaze.comparison import LEAST_MOTION, Comparison, best_change
 from cogbot.gaze.head import Head
-from cogbot.gaze.mounting import SLIDE
 from cogbot.gaze.scenery import Scenery, is_textured
 from cogbot.gaze.servo_refinement import refine_servo
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
 
 _WINDOW = 1.2  # [s] of frames in each check
-_SHORT_WINDOW = 0.25  # [s]
+_BRIEF_WINDOW, _BRIEF_PERIOD = 0.25, 0.08  # [s]
 _FEWEST_SLIDES = 5
 _AGREEMENT = 0.04  # a misfit that shows the background to be still
 _TRUST = 3.0  # [s] of motion for which that is remembered
 _SMALL_CHANGE = 0.012  # [s]; what was learned of the target's motion outlives this
 _LARGE_CHANGE = 0.08  # [s]
 _PERIOD = 0.25  # [s] between checks
-_CHANGES = np.linspace(-0.2, 0.2, 41)  # [s], the changes of delay that a check tries
-_LEAST_MOTION = math.radians(3)  # in a window
 _WORST_MISFIT = 0.12
 _RINGING_MISFIT = 0.25
 _SLOWEST = math.radians(45)  # [rad/s]; the wiggle has shown that the head can do this
@@ -40,7 +37,7 @@ class Refiner:
         self._scenery = Scenery(image_size, width=160, columns=7)
         self._slides: deque[tuple[float, float, float, float]] = deque()  # from, to [s]; right, down [px]
         self._frame_time = -math.inf
-        self._next_check = self._next_fine_check = self._trusted_until = self._slowed_at = now
+        self._next_check = self._next_whole_check = self._trusted_until = self._slowed_at = now
         self._next_servo_check = now + _SERVO_PERIOD
         self._next_joint = 0
         self.safe_speed = safe_speed  # [rad/s]
@@ -68,13 +65,13 @@ class Refiner:
             return np.array([joint.goal for joint in head.body.joints])
         recent = np.array([slide for slide in self._slides if slide[1] > self._frame_time - _STALL_WINDOW])
         off_axis = np.linalg.norm(head.lens.points(target.centre))
-        if head.calibration.encoders or len(recent) < 3 or off_axis < _LEAST_MOTION:
+        if head.calibration.encoders or len(recent) < 3 or off_axis < LEAST_MOTION:
             return None
         exposures = np.array([recent[0, 0], recent[-1, 1]]) - head.exposure_lead
         angles = np.array([joint.angles(exposures) for joint in head.body.joints]).T
         expected = np.linalg.norm(angles[1] - angles[0])
         seen = np.abs(recent[:, 2:]).sum() / head.lens.focal_length
-        stalled = expected > 2 * _LEAST_MOTION and seen < 0.03 * expected
+        stalled = expected > 2 * LEAST_MOTION and seen < 0.03 * expected
         return angles[0] if stalled and np.ptp(head.body.yaw(exposures)) < 0.1 * expected else None
 
     def _watch(self, time: float, image: Image, target: Box | None) -> None:
@@ -90,16 +87,23 @@ class Refiner:
             self._slides.popleft()
 
     def _refine_delays(self, head: Head, now: float) -> Head:
-        # A wrong delay soon makes the loop ring, so a background that has proved still is believed quickly.
+        """A wrong delay soon makes the loop ring, so a background that has proved still is believed quickly.
+
+        Between the checks of a whole window, it then gets brief ones of the last few frames.
+        """
         trusted = now < self._trusted_until
-        self._next_check = now + (_PERIOD / 3 if trusted else _PERIOD)
-        slides = np.array(self._slides)
-        if trusted:
-            slides = slides[-max(_FEWEST_SLIDES, int(np.sum(slides[:, 1] > now - _SHORT_WINDOW))) :]
-        if np.abs(slides[:, 2:]).sum() < _LEAST_MOTION * head.lens.focal_length:
-            self._trusted_until += self._next_check - now if trusted else 0.0
+        period = _BRIEF_PERIOD if trusted else _PERIOD
+        self._next_check, slides = now + period, np.array(self._slides)
+        brief = trusted and now < self._next_whole_check
+        if brief:
+            slides = slides[-max(_FEWEST_SLIDES, int(np.sum(slides[:, 1] > now - _BRIEF_WINDOW))) :]
+        else:
+            self._next_whole_check = now + _WINDOW / 2
+        if np.abs(slides[:, 2:]).sum() < LEAST_MOTION * head.lens.focal_length:
+            self._trusted_until += period if trusted else 0.0
             return head
-        comparison = _Comparison(head, slides)
+
+        comparison = Comparison(head, slides)
         before = comparison.misfit()
         if comparison.base_turned and head.calibration.pan_sign is None:
             flipped, sign = comparison.misfit(yaw_sign=-1.0), float(head.mounting.signs[0])
@@ -109,22 +113,18 @@ class Refiner:
                     return Head(head.body, head.calibration, head.exposure_lead, head.lens)
         if before < _AGREEMENT:
             self._trusted_until = now + _TRUST
-            if now < self._next_fine_check:
-                return head
-            self._next_fine_check = now + _WINDOW
-            self.safe_speed *= _RECOVERY**_WINDOW
-            comparison = _Comparison(head, np.array(self._slides))
-            before, trusted = comparison.misfit(), False
+            self.safe_speed *= _RECOVERY**period
+        if before < (_RINGING_MISFIT if brief else _AGREEMENT / 4):
+            return head
 
-        change, after = _least(lambda changes: comparison.misfits(changes, changes))
+        change, after = best_change(lambda changes: comparison.misfits(changes, changes))
         yaw_change, yaw_after = 0.0, math.inf
         if comparison.base_turned:
-            yaw_change, yaw_after = _least(lambda changes: comparison.misfits(np.zeros(1), changes))
-        if not _convincing(before, min(after, yaw_after), change, few_frames=trusted):
+            yaw_change, yaw_after = best_change(lambda changes: comparison.misfits(np.zeros(1), changes))
+        if not _convincing(before, min(after, yaw_after), change, brief):
             if not head.calibration.encoders and min(after, yaw_after) > _RINGING_MISFIT:
                 self._slow_down(comparison, now)
-            return head
-        if yaw_after < after:
+        elif yaw_after < after:
             head.body.yaw_lag = float(np.clip(head.body.yaw_lag - yaw_change, -0.5, 0.5))
         elif abs(change) > _SMALL_CHANGE:
             self._slides.clear()
@@ -133,7 +133,7 @@ class Refiner:
             head.exposure_lead += change
         return head
 
-    def _slow_down(self, comparison: "_Comparison", now: float) -> None:
+    def _slow_down(self, comparison: Comparison, now: float) -> None:
         """A servo that is driven past its strength falls behind its model, and only encoders would show it.
 
         The lag then reads as the target running ahead, and the loop rings. Slower goals end that.
@@ -145,56 +145,8 @@ class Refiner:
             self.safe_speed, self._slowed_at = max(_SLOWEST, 0.7 * min(self.safe_speed, 2 * seen)), now
 
 
-class _Comparison:
-    """The background's slides beside the turns of head and base, were their delays otherwise."""
-
-    def __init__(self, head: Head, slides: Floats) -> None:
-        self._exposures = slides[:, :2] - head.exposure_lead
-        self._seen = slides[:, 2:] @ head.mounting.image_to_upright.T @ SLIDE / head.lens.focal_length
-        first, last = self._exposures[0, 0] + _CHANGES[0], self._exposures[-1, 1] + _CHANGES[-1]
-        self._times = np.arange(first, last, 0.004)
-        self._pans, self._tilts = head.headings_on_base(self._times).T
-        self._yaws = head.body.yaw(self._times)
-        self._level = np.cos(np.interp(self._exposures[:, 1], self._times, self._tilts))
-        self.base_turned = np.ptp(self._yaws) > _LEAST_MOTION
-
-    def misfit(self, yaw_sign: float = 1.0) -> float:
-        return float(self.misfits(np.zeros(1), np.zeros(1), yaw_sign)[0])
-
-    def misfits(self, head_changes: Floats, yaw_changes: Floats, yaw_sign: float = 1.0) -> Floats:
-        """The share of the motion that is unexplained, for each change [s]."""
-        pan = self._turns(self._pans, head_changes) + yaw_sign * self._turns(self._yaws, yaw_changes)
-        expected = np.stack(
-            np.broadcast_arrays(self._level * pan, self._turns(self._tilts, head_changes)), -1
-        )
-        # A median over a wide lens overstates the slide, so the scale is left free, within reason.
-        scale = (expected * self._seen).sum(axis=(1, 2)) / ((expected**2).sum(axis=(1, 2)) + 1e-12)
-        misses = np.linalg.norm(self._seen - np.clip(scale, 0.9, 1.4)[:, None, None] * expected, axis=-1)
-        # Flow fails on the fastest frames, so the worst few are left out.
-        kept = np.argsort(misses, axis=1)[:, : math.ceil(0.8 * misses.shape[1])]
-        motion = np.linalg.norm(self._seen, axis=-1)
-        doubt = 0.003 * motion.sum() + 1e-9  # so that frames without motion prove nothing
-        return (np.take_along_axis(misses, kept, 1).sum(axis=1) + doubt) / (motion[kept].sum(axis=1) + doubt)
-
-    def speeds(self) -> tuple[float, float]:
-        """[rad/s], the mean of the head's as modelled, and of the background's."""
-        turns = [self._turns(angles, np.zeros(1))[0] for angles in (self._pans, self._tilts)]
-        duration = np.diff(self._exposures).sum()
-        return np.hypot(*turns).sum() / duration, np.hypot(*self._seen.T).sum() / duration
-
-    def _turns(self, angles: Floats, changes: Floats) -> Floats:
-        return np.diff(np.interp(self._exposures - changes[:, None, None], self._times, angles))[..., 0]
-
-
 def _convincing(before: float, after: float, change: float, few_frames: bool) -> bool:
     """The background may be moving too, so a change must explain nearly all, and far more than before."""
     if after < before / 4:  # a ringing head blurs its frames, so more may be left; but no delay leaps far
         return after < (_RINGING_MISFIT if abs(change) < _LARGE_CHANGE else _AGREEMENT)
     return not few_frames and after < min(_WORST_MISFIT, before / 2) and abs(change) < _LARGE_CHANGE
-
-
-def _least(misfits: Callable[[Floats], Floats]) -> tuple[float, float]:
-    """The change of delay with the least misfit, to a millisecond, and that misfit."""
-    changes = _CHANGES[misfits(_CHANGES).argmin()] + np.linspace(-0.006, 0.006, 13)
-    values = misfits(changes)
-    return float(changes[values.argmin()]), float(values.min())

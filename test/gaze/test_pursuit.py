@@ -5,8 +5,9 @@ import pytest
 from gaze_rig import Rig
 
 from cogbot import Gaze
-from cogbot.sim import scenes, score
+from cogbot.sim import scenes, score, textures
 from cogbot.sim.base import BaseSpec
+from cogbot.sim.world import Thing
 
 WORN = {"backlash": math.radians(1), "encoder_step": math.tau / 4096, "noise": 3.0}
 RINGING = {"delay": 0.19, "dead_time": 0.11, "natural_frequency": 12.0, "damping": 0.35}
@@ -140,4 +141,15 @@ def test_a_head_with_no_tilt_follows_in_pan_alone(faults):
 
     assert not rig.goals()[:, 1].any()
     assert math.degrees(score.rms(pan_errors)) < 0.2
+    assert rig.gaze.calibration.total_delay == pytest.approx(0.15, abs=0.005)
+
+
+def test_a_target_that_the_user_chose_is_never_replaced_by_a_newcomer():
+    room = scenes.before_head(lambda time: (0.0, 0.0) if time < 0.5 else (3.0, 0.0))
+    newcomer = textures.ball((200, 60, 30), seed=5)
+    room.things.append(Thing(newcomer, (0.3, 0.3), lambda time: (2.0, 0.4 * math.sin(2 * time), 0.4)))
+    rig = Rig(room, Gaze(auto_target=True), rate=10.0).pursue(24)
+
+    assert rig.gaze.mode == "idle"
+    assert rig.gaze.counts["targets chosen"] == 1
     assert rig.gaze.calibration.total_delay == pytest.approx(0.15, abs=0.005)
