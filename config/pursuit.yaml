@@ -39,6 +39,9 @@
     ## Learn motion that repeats.
     # anticipation: true
 
+    ## How a target that comes back is recognised.
+    # memory: "lookup"
+
     ## Follow only detections of this `class_id`.
     # detection_class: ""
 

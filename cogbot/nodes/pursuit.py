@@ -13,13 +13,14 @@ from geometry_msgs.msg import Vector3Stamped
 from std_msgs.msg import Header, String
 from std_srvs.srv import SetBool
 
-from cogbot.gaze import Gaze, warm_up
+from cogbot.gaze import Calibration, Gaze, warm_up
 from cogbot.geometry.arrays import Image
 from cogbot.geometry.view import bearings_of, wrap
 from cogbot.nodes import glances
-from cogbot.nodes.calibrations import CalibrationFile
+from cogbot.nodes.calibrations import calibration_file
 from cogbot.nodes.head import BodySensors, HeadGoals, gaze_for
 from cogbot.nodes.inputs import Frames, Listener
+from cogbot.nodes.memory import TargetNames
 from cogbot.nodes.messages import to_seconds
 from cogbot.nodes.node import ERROR, LATCHED, WARN, CogbotNode, Problem, Pulse
 from cogbot.nodes.targets import TargetChoice, TargetNews
@@ -40,8 +41,8 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._mode = "calibrating"
         self._modes = self.create_publisher(String, topics.MODE, LATCHED)
         self._modes.publish(String(data=self._mode))
-        self._file = CalibrationFile(self.state_folder(settings.state_dir, settings.robot))
-        saved = self._file.load()
+        self._file = calibration_file(self.state_folder(settings.state_dir, settings.robot))
+        saved = self._file.load(Calibration.load)
         kind, head = gaze_for(settings)
         self._gaze: Gaze = (self._recorded(kind) if settings.record else kind)(
             **head,
@@ -55,6 +56,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._found_head = self._headless = self._calibrated = False
         self._frame_times: deque[float] = deque(maxlen=60)  # [s] from a frame's arrival to its goal
         self._goals, self._choice, self._news = HeadGoals(self), TargetChoice(self), TargetNews(self)
+        self._names = TargetNames(self, self._gaze)
         self.create_service(SetBool, topics.PURSUIT_ENABLE, self._on_enable)
 
     def _recorded(self, kind: type[Gaze]) -> Callable[..., Any]:
@@ -69,6 +71,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
 
     def prepare(self) -> None:
         warm_up()
+        self._names.prepare()
 
     def ready(self) -> bool:
         listening = {
@@ -90,8 +93,9 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self.chores.append(self._keep_house)
 
     def stop(self) -> None:
+        self._names.stop()
         if self._gaze.calibration is not None:
-            self._file.save(self._gaze.calibration)  # as refined while tracking
+            self._file.save(self._gaze.calibration.save)  # as refined while tracking
         if self.settings.calibrate_only and self.interrupted and not self._calibrated:
             self.status = 130
         if self._recorder is not None:
@@ -100,7 +104,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
     def problems(self) -> Iterator[Problem]:
         if not self.now():
             yield ERROR, "use_sim_time is true, and nothing has come on /clock"
-        for part in (self._frames, self._goals, self._body, self._choice):
+        for part in (self._frames, self._goals, self._body, self._choice, self._names):
             yield from part.problems()
         if self._gaze.fault is not None:
             yield ERROR, self._gaze.fault
@@ -137,6 +141,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._news.publish(self._gaze, header, image, self._body.poses)
         if self._glances.get_subscription_count():
             self._glances.publish(glances.to_message(stamp, arrived, self._gaze, bool(self.settings.report)))
+        self._names.after_frame(image, arrived)
 
     def _on_tick(self) -> None:
         # After a stall the executor serves timers first, and the camera would seem to have fallen silent.
@@ -193,7 +198,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
     def _keep_house(self) -> None:
         calibration, running = self._gaze.calibration, time.monotonic() - self._began
         if calibration is not None and not self._calibrated:
-            saved = self._file.save(calibration)
+            saved = self._file.save(calibration.save)
             if self.settings.calibrate_only:
                 if self.settings.robot == "sim":
                     print("This is the simulated head. For your own, add robot:=external.")

@@ -63,6 +63,9 @@ class PursuitSettings(HeadSettings):
     command_rate: float = setting(100.0, "Of head goals between frames.", unit="Hz", within=(10, 500))
     delay_compensation: bool = setting(True, "Predict across the loop's delay.")
     anticipation: bool = setting(True, "Learn motion that repeats.")
+    memory: str = setting(
+        "lookup", "How a target that comes back is recognised.", choices=("lookup", "attractor", "none")
+    )
     calibrate_only: bool = setting(False, "Measure the head afresh, print the result and stop.")
     detection_class: str = setting("", "Follow only detections of this `class_id`.")
     detection_id: str = setting("", "Follow only the detection with this `id`.")

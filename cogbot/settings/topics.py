@@ -60,6 +60,12 @@ TARGET_IMAGE = Topic(
     "target/image", "sensor_msgs/Image", "out", "That frame with the target drawn, while someone listens."
 )
 SEEN = Topic("target/seen", "geometry_msgs/PointStamped", "out", "Where the camera places the target.")
+NAME = Topic(
+    "target/name",
+    "std_msgs/String",
+    "out",
+    "Latched: which known target is being followed. Empty for none, or for a stranger in its first second.",
+)
 GLANCE = Topic(
     "pursuit/glance",
     "std_msgs/String",
@@ -72,7 +78,7 @@ DIAGNOSTICS = Topic(
 )
 PURSUIT = (
     *(IMAGE, COMPRESSED, CAMERA_INFO, JOINT_STATES, HEAD_COMMANDS, HEAD_TRAJECTORY, SELECT, RELEASE, LOOK),
-    *(DETECTIONS, MODE, PURSUIT_ENABLE, BOX, TARGET_IMAGE, SEEN, GLANCE, ODOM, DIAGNOSTICS),
+    *(DETECTIONS, MODE, PURSUIT_ENABLE, BOX, TARGET_IMAGE, SEEN, NAME, GLANCE, ODOM, DIAGNOSTICS),
 )
 
 CMD_VEL = Topic("cmd_vel", "geometry_msgs/Twist or TwistStamped", "out", "Whichever the base subscribes to.")

@@ -93,9 +93,9 @@ def _install() -> Iterator[tuple[str, str]]:
 def _state(folder: Path) -> tuple[str, str]:
     from cogbot.errors import InputError
     from cogbot.gaze import Calibration
-    from cogbot.nodes.calibrations import CalibrationFile
+    from cogbot.nodes.calibrations import calibration_file
 
-    path = CalibrationFile(folder).path
+    path = calibration_file(folder).path
     existing = next(place for place in (folder, *folder.parents) if os.path.exists(place))
     if not os.access(existing, os.W_OK):
         return "warn", f"cannot write in {existing}, so no calibration is kept; give another state_dir"
