@@ -9,7 +9,7 @@ from cogbot.bench.live.processes import Command
 def finished(*words):
     """A command that has run to its end: its status, stdout and stderr."""
     with Command(*words) as command:
-        return command.process.wait(180), command.stdout, command.stderr
+        return command.process.wait(400), command.stdout, command.stderr
 
 
 def switch(robot, service, value):

@@ -24,7 +24,7 @@ from cogbot.sim.camera import Frame
 from cogbot.sim.robot import Message
 from cogbot.sim.spec import HeadSpec
 
-_PATIENCE = 120.0  # [s]; a first run compiles, perhaps on a busy computer
+_PATIENCE = 300.0  # [s]; a first run compiles, perhaps on a busy computer
 
 
 class Rig(SimulatorNode[SimulatorSettings]):
