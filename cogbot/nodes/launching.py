@@ -16,6 +16,8 @@ from cogbot.settings import graphs
 from cogbot.settings.arguments import Arguments
 from cogbot.settings.tables import as_text
 
+_LAUNCHS_OWN = ("launch-prefix", "launch-prefix-filter", "sigterm_timeout", "sigkill_timeout", "emulate_tty")
+
 
 def describe(name: str) -> LaunchDescription:
     # An empty default marks an argument as not given, so that it does not override `params_file`.
@@ -36,7 +38,7 @@ def _nodes(context: LaunchContext, name: str) -> list[Node]:
     launched = [Path(word) for word in sys.argv if word.endswith(f"{name}.launch.py")]
     if launched and (launched[0].is_file() or "cogbot" in sys.argv):
         typed = parse_assignments(context.argv)
-        given |= {key: value for key, value in typed.items() if not key.startswith("launch-prefix")}
+        given |= {key: value for key, value in typed.items() if key not in _LAUNCHS_OWN}
 
     def end_the_others(event: Any, _: LaunchContext) -> Any:
         ended.append(event.action)

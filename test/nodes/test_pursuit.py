@@ -4,6 +4,7 @@ import array
 import itertools
 import json
 import math
+import signal
 
 import cv2
 import numpy as np
@@ -95,7 +96,7 @@ def test_a_selected_pendulum_is_followed_and_every_topic_tells_of_it(state_home)
     assert saved["camera_delay"] == pytest.approx(0.1, abs=0.03)
 
 
-def test_an_awkward_robot_needs_only_its_names(state_home):
+def test_an_awkward_robot_needs_only_its_names(state_home, tmp_path):
     """Best-effort JPEG frames stamped an hour early, joints one at a time among others, and an empty lens."""
     damaged = state_home / "cogbot/external/left/calibration.json"
     damaged.parent.mkdir(parents=True)
@@ -119,14 +120,19 @@ def test_an_awkward_robot_needs_only_its_names(state_home):
             joints.publish(JointState(header=header, name=["head_1"]))
 
         robot.send_frame, robot.send_joints, robot.selects = send_frame, send_joints, True
-        with pursuit("target:=none", *words):
+        with pursuit("target:=none", f"report:={tmp_path}", *words) as command:
             assert robot.until(lambda: robot.mode == "tracking")
             robot.run_for(5)
 
             assert degrees_off(robot, 2) < 2
             readings = {one.key: one.value for one in diagnosed(robot, "is damaged").values}
             assert float(readings["total delay [ms]"]) == pytest.approx(150, abs=30)
+            command.signal_all(signal.SIGINT)
+            assert command.process.wait(30) == 0
 
+    figures = json.loads((tmp_path / "figures.json").read_text())
+    assert figures["against"] != "truth"
+    assert 0 < figures["followers"]["cogbot"]["error_deg"] < 10
     assert len(json.loads(damaged.read_text())["encoders"]) == 2
     assert damaged.with_name("calibration.json.aside-1").read_text() == "{half"
 
