@@ -48,7 +48,7 @@ reference: setup
 	$(BIN)/python -m cogbot.settings.tables
 
 test: setup
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2
 
 lint: setup
 	$(BIN)/ruff check .

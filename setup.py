@@ -46,7 +46,7 @@ setup(
             "ros-trajectory-msgs",
         ],
         "bench": ["reservoirpy"],
-        "test": ["hypothesis", "pytest"],
+        "test": ["hypothesis", "pytest", "pytest-xdist"],
         "lint": ["import-linter", "mypy", "ruff", "types-pyserial", "types-PyYAML", "types-tqdm"],
     },
     entry_points={"console_scripts": ["cogbot=cogbot.cli:main"]},

@@ -39,7 +39,7 @@ class InterceptNode(CogbotNode[InterceptSettings]):
             settings.max_turn_acceleration,
         )
         # A sensor that falls silent gets a moment more than odometry, in which the camera takes over.
-        timeout = settings.stale_after + 0.1
+        timeout = settings.stale_after + _PERIOD
         self._interceptor = Interceptor(
             Guidance(settings.guidance, limits, settings.base_delay, settings.stand_off, timeout)
         )

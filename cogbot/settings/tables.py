@@ -46,8 +46,9 @@ def as_text(value: Value) -> str:
 def _accepted(one: Setting) -> str:
     low, high = one.within
     if math.isfinite(low):
-        span = f"{low:.3g} to {high:.3g}" if math.isfinite(high) else f"{low:g} or more"
-        return f"{span} {one.unit}".strip().replace("1e+03", "1000")
+        lowest, highest = (as_text(round(bound, 4)) for bound in one.within)
+        amount = f"{highest if math.isfinite(high) else lowest} {one.unit}".strip()
+        return f"{lowest} to {amount}" if math.isfinite(high) else f"{amount} or more"
     return ", ".join(f"`{choice}`" for choice in one.choices) or one.unit
 
 

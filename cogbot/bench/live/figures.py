@@ -81,7 +81,8 @@ def _load(name: str, robot: Rig, command: Command) -> list[Figure]:
     robot.run_for(_SPAN)
     return [
         Figure(f"live: {name}, CPU", "cores", (command.cpu_time() - used) / _SPAN, 0.5, _LIMIT),
-        Figure(f"live: {name}, memory", "MB", command.memory() / 1e6, 600, _LIMIT),
+        Figure(f"live: {name}, summed RSS", "MB", command.memory("Rss") / 1e6, 600, _LIMIT),
+        Figure(f"live: {name}, summed PSS", "MB", command.memory("Pss") / 1e6, 600, _LIMIT),
     ]
 
 

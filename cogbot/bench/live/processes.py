@@ -107,10 +107,10 @@ class Command:
         stats = (Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split() for pid in self._pids())
         return sum(int(fields[11]) + int(fields[12]) for fields in stats) / os.sysconf("SC_CLK_TCK")
 
-    def memory(self) -> float:
-        """[bytes] resident, with shared pages counted in each process."""
-        pages = sum(int(Path(f"/proc/{pid}/statm").read_text().split()[1]) for pid in self._pids())
-        return pages * os.sysconf("SC_PAGE_SIZE")
+    def memory(self, measure: str) -> float:
+        """[bytes]. "Rss" counts a shared library in each process that has it, and "Pss" shares it out."""
+        rollups = (Path(f"/proc/{pid}/smaps_rollup").read_text() for pid in self._pids())
+        return sum(1024 * int(rollup.partition(f"\n{measure}:")[2].split()[0]) for rollup in rollups)
 
     def _pids(self) -> set[int]:
         return {self.process.pid, *self.nodes().values()}
