@@ -104,9 +104,7 @@ class Steering:
         return Drive(*_steer(self._limits, float(bearing), float(distance)))
 
     def stoppable_speed(self, distance: float, delay: float = 0.0) -> float:
-        """The highest speed from which the base stops within `distance`, if it starts to brake after
-        `delay`.
-        """
+        """The highest speed from which the base stops within `distance`, braking after `delay`."""
         braking = _BRAKING_SHARE * self.limits.acceleration
         return math.sqrt((braking * delay) ** 2 + 2 * braking * max(distance, 0.0)) - braking * delay
 

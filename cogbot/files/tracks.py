@@ -184,10 +184,14 @@ def _read_rows(file: TextIO, header: _Header) -> Tracks:
         raise InputError(f"line {line}: {error}") from error
     if not stamps:
         raise InputError(f"line {header.line}: there are no rows under the header")
+    table = np.reshape(positions, (-1, len(axes)))
+    empty = [name for name, column in zip("txyz", (times, *table.T), strict=False) if np.isnan(column).all()]
+    if empty and empty != ["z"]:
+        raise InputError(f"line {header.line}: the column {empty[0]} has no values")
     return Tracks(
         stamps,
         np.array(times),
-        np.reshape(positions, (-1, len(axes))),
+        table[:, :2] if empty else table,
         np.array(labels),
         list(names) if "track" in columns else None,
         "t" if unit == 1 else f"t [{header.time_unit}]",

@@ -1,7 +1,7 @@
 """Weighs rival forecasts by their running errors, for each horizon and axis.
 
-Keep NaN and infinity out of `**`, `min` and `max` here. numba compiles those once for the whole process, so
-if a fastmath kernel got there first they assume finite numbers, and a later `isnan` is optimised away.
+Keep NaN and infinity out of `**` here. numba compiles it once for the whole process, so if a fastmath kernel
+got there first it assumes finite numbers, and a later `isnan` is optimised away.
 """
 
 import math
@@ -14,8 +14,8 @@ from cogbot.forecast.trail import HORIZONS, PENDING, Indices, Trail
 from cogbot.geometry.arrays import Floats
 
 PRIOR, DOUBT = range(2)
-# A rival's record: its squared errors, the blend's on the same occasions, their count, and how it fared of
-# late.
+# A rival's record: its squared errors, the blend's on the same occasions, their count, and its form, which
+# runs from -1 (of late always far worse than the blend) to 1 (always far better).
 _ERROR, _BLENDS, _COUNT, _FORM = range(4)
 _TINY = 1e-60  # keeps the ratios of a perfectly still track finite
 _WORST = 8.0  # an error counts for at most this many usual ones, so that a rival can live it down
@@ -43,9 +43,7 @@ class Temper(NamedTuple):
 
 @njit(cache=True, error_model="numpy")
 def _of_late(form: float) -> float:
-    """The ratio of a rival's variance to the blend's that gives this form, if their errors are
-    independent.
-    """
+    """A rival's variance over the blend's, going by its form, if their errors are independent."""
     return ((1.0 - form) / (1.0 + form + 1e-9)) ** 2 + _TINY
 
 
@@ -95,9 +93,7 @@ def _judge(
 
 @njit(cache=True, error_model="numpy")
 def _withdraw(record: Floats, leaver: int) -> None:
-    """The others were measured against a blend that the leaver may have led, and by that much start
-    afresh.
-    """
+    """The others' records are against a blend that the leaver may have led, so they count for less."""
     lead = 1.0 / _TINY
     for rival in range(record.shape[1]):
         if rival != leaver and record[_BLENDS, rival] > 0.0:
@@ -153,9 +149,7 @@ def _rank(
 
 @njit(cache=True, error_model="numpy")
 def _weigh(temper: Temper, forecasts: Floats, records: Floats, weights: Floats, kept: Floats) -> None:
-    """Turns the ratios in `weights` into weights, and fills `kept` with the forecasts and then their
-    blend.
-    """
+    """Turns the ratios in `weights` into weights. `kept` gets the forecasts, then their blend."""
     horizons, axes, rivals = forecasts.shape
     merits = np.empty(rivals)
     for k in range(horizons):

@@ -112,9 +112,7 @@ def _extrapolate(states: Floats, period: float, horizons: Floats, out: Floats, a
 
 
 class Cycle:
-    """Fitted to a stretch of the path, given its rough `period` [ticks] and the variance of what does not
-    repeat.
-    """
+    """Fitted to a stretch of path, given its rough `period` [ticks] and the variance of the rest."""
 
     def __init__(self, times: Floats, seen: Floats, period: float, misfit: float) -> None:
         stride = -(-len(times) // _MOST_SAMPLES)
@@ -122,7 +120,7 @@ class Cycle:
         times, seen = times[first::stride], seen[first::stride].copy()
         intervals, span = np.diff(times, prepend=times[0]), times[-1] - times[0]
         self._period = period
-        self._size = float(np.std(seen - np.interp(times, times[[0, -1]], seen[[0, -1]])))
+        self._size = float(np.std(seen - np.interp(times, times[[0, -1]], seen[[0, -1]]))) + 1e-30
 
         # The shape comes first, at a fixed period: the filter is linear in it. A corner's harmonics fall as
         # 1/k^2.

@@ -27,9 +27,7 @@ _TEMPER = Temper(
 
 
 class Learner(Protocol):
-    """A rival of the kinematic member. Forecasts are (horizon, axis) arrays, with NaN where it has nothing to
-    say.
-    """
+    """A rival of the kinematic member. Forecasts are (horizon, axis), and NaN where it abstains."""
 
     outlook: Floats  # its row of `Blend.outlooks`
 

@@ -13,9 +13,7 @@ _ALIKE = 0.35  # of the suspect's miss
 
 
 class Gate:
-    """Feeds an ensemble with positions from `origin`. A jump moves the origin, so it is never read as a
-    velocity.
-    """
+    """Feeds an ensemble with positions from `origin`. A jump moves that, and so is never a velocity."""
 
     def __init__(self, ensemble: Ensemble, origin: Floats) -> None:
         self.ensemble = ensemble
@@ -31,12 +29,8 @@ class Gate:
         size = math.hypot(*miss.tolist())
         if self._suspect is None:
             # Few misses give a poor idea of the usual one.
-            limit = (
-                _SUSPECT
-                * (1.0 + 6.0 / max(self._count - 1, 1))
-                * math.sqrt(self._mean_square)
-                * max(1.0, time - self.ensemble.time)
-            )
+            usual = math.sqrt(self._mean_square) * (1.0 + 6.0 / max(self._count - 1, 1))
+            limit = _SUSPECT * usual * max(1.0, time - self.ensemble.time)
             if self._count >= 3 and size > limit and not self._could_be_a_swerve(seen, miss):
                 self._suspect = time, seen, miss
                 self._note(limit)
@@ -46,11 +40,9 @@ class Gate:
             suspect_time, suspect, suspect_miss = self._suspect
             self._suspect = None
             alike = _ALIKE * math.hypot(*suspect_miss.tolist())
-            if math.dist(miss, suspect_miss) < alike:
-                jump = suspect_miss
-                self.origin = self.origin + jump
-                seen = seen - jump
-            elif size > alike:
+            if math.dist(miss, suspect_miss) < alike:  # a jump
+                self.origin, seen = self.origin + suspect_miss, seen - suspect_miss
+            elif size > alike:  # a swerve; otherwise the suspect was an outlier, and is dropped
                 self.ensemble.observe(suspect_time, suspect)
                 self._note(math.hypot(*suspect_miss.tolist()))
                 self._note(size)

@@ -27,7 +27,7 @@ _TEMPER = Temper(
 def _reach(stiffness: float, damping: float, time: float) -> tuple[float, float]:
     """How far a unit of velocity, and one of acceleration, carry the position in `time`."""
     halvings = 0
-    while time > 0.5:
+    while abs(time) > 0.5:
         time *= 0.5
         halvings += 1
     by_v, by_a, term_v, term_a = time, 0.0, time, 0.0

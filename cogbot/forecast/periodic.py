@@ -47,9 +47,7 @@ def _difference(lags: Floats, axis: int, lag: float, window: int) -> float:
 
 @njit(cache=True)
 def _find_period(lags: Floats, axis: int) -> tuple[float, float, float]:
-    """(period, variance of what does not repeat, its share of the usual), or zeros. After the YIN pitch
-    finder.
-    """
+    """(period, variance of the rest, its share of the usual), or zeros, as the YIN pitch finder does."""
     found = (0.0, 0.0, 0.0)
     area = older = old = 0.0
     lag = before = 1.0
@@ -65,8 +63,8 @@ def _find_period(lags: Floats, axis: int) -> tuple[float, float, float]:
                     difference = _difference(lags, axis, trial, window)
                     if difference < least:
                         period, least = trial, difference
-            # Twice a period fits as well as the period, so a longer one must fit far better.
             is_visible = usual > (_FAINTEST * (lags[0, axis] - lags[window, axis]) / window) ** 2
+            # Twice a period fits as well as the period, so a longer one must fit far better.
             if is_visible and least < usual * (0.25 * found[2] - 0.002 if found[0] else _CLEAR):
                 found = (period, 0.5 * least, least / usual)
         area += new * (lag - before)

@@ -140,9 +140,7 @@ class Readout:
         return _interpolate(self._latest, self._delay, horizons)
 
     def _read(self, trail: Trail, features: Floats, base: Floats) -> Floats:
-        """Learns, then forecasts for `HORIZONS`. What is learned is added to `base`, which is given at
-        `KNOTS`.
-        """
+        """Learns, then forecasts for `HORIZONS`. What it has learned is added to `base`, at `KNOTS`."""
         slot, unit, steps = trail.slot, self._cues.unit, self._cues.steps
         if steps == 1 or not 0.0 <= self.outlook[0, DOUBT] < math.inf:  # or rounding has broken P
             self._inverses[:] = np.eye(features.shape[1]) / self._ridge

@@ -21,9 +21,7 @@ def _advance(
 
 
 class Reservoir:
-    """Each unit hears `links` others, through weights that are drawn evenly and scaled to
-    `spectral_radius`.
-    """
+    """Each unit hears `links` others, through uniform weights scaled to `spectral_radius`."""
 
     def __init__(self, units: int, links: int, spectral_radius: float, random: np.random.Generator) -> None:
         self._sources = np.argsort(random.random((units, units)))[:, :links].astype(np.uint32)

@@ -72,7 +72,7 @@ class Run:
         intervals = sorted(after[0] - before[0] for before, after in pairwise(self._recent))
         without_gaps = intervals[: len(intervals) - len(intervals) // 16]
         # The median keeps a camera's frames on the ticks. Echoes that come in bursts need the mean.
-        usual = max(statistics.median_low(intervals), 0.6 * statistics.fmean(without_gaps))
+        usual = max(statistics.median_low(intervals), 0.6 * statistics.fmean(without_gaps), 1e-9)
         if usual >= _SHORTEST_TICK:
             return usual, 0.5
         return usual * math.ceil(_SHORTEST_TICK / usual), 0.75

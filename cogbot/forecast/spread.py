@@ -17,11 +17,10 @@ _MARGIN_RATE = 0.04
 _MARGINS = (-0.1, 0.7)
 _BORROWING = 6.0  # judged forecasts that the next shorter horizon's variance is worth
 _GROWTH = 2.2  # the power of the horizon by which variance is taken to grow
-_SENSOR_SHARE = (
-    0.4  # of the shortest horizon's squared miss, which is the sensor's noise and no fault of the forecast
-)
+# So much of the shortest horizon's squared miss is taken for the sensor's noise, not the forecast's fault.
+_SENSOR_SHARE = 0.4
 # Until a track has had the time to show its surprises, a forecast may be off by this share of the way ahead.
-_YOUTH, _EARLY_MISS = 25.0, 0.24
+_YOUTH, _EARLY_MISS = 25.0, 0.25
 _TINY = 1e-60
 
 

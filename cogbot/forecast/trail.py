@@ -78,9 +78,7 @@ def _fall_due(
 
 
 class Outcomes:
-    """`due` lists (horizon's index, slot) for each forecast that the newest step settles. `truths` settle
-    them.
-    """
+    """`due` has (horizon's index, slot) for each forecast that the newest step settles with `truths`."""
 
     def __init__(self, horizons: Floats, axes: int) -> None:
         self._horizons = horizons

@@ -13,7 +13,7 @@ from cogbot.sim.sonar import Sonar, SonarSpec
 
 
 def chase(guidance, path, duration, yaw=0.0):
-    """The distance to the target, the command and the meeting, at 20 Hz."""
+    """The distance to the target, the command, the meeting and how far ahead the target is, at 20 Hz."""
     interceptor, base, sonar = (
         Interceptor(guidance),
         Base(chases.BASE, pose=(0, 0, yaw)),
@@ -26,7 +26,9 @@ def chase(guidance, path, duration, yaw=0.0):
         interceptor.odometry(now, odometry[1:4], odometry[4:])
         drive = interceptor.command(now) or STOP
         base.command(now, *drive)
-        yield math.dist(odometry[1:3], path(now)), drive, interceptor.meeting
+        offset = np.subtract(path(now), odometry[1:3])
+        ahead = offset @ (math.cos(odometry.yaw), math.sin(odometry.yaw))
+        yield math.hypot(*offset), drive, interceptor.meeting, ahead
 
 
 def test_the_meeting_point_catches_a_circling_target_that_outruns_pure_pursuit():
@@ -53,7 +55,7 @@ def test_every_law_closes_to_the_stand_off_and_no_further(law, speed, yaw):
 @pytest.mark.parametrize("law", LAWS)
 def test_the_default_commands_keep_to_a_real_bases_limits(law):
     drives = np.array(
-        [drive for _, drive, _ in chase(Guidance(law), paths.circling((1.0, 0.0), 1.5, 2.0), 6.0)]
+        [drive for _, drive, *_ in chase(Guidance(law), paths.circling((1.0, 0.0), 1.5, 2.0), 6.0)]
     )
 
     assert drives[:, 0].min() >= 0.0
@@ -131,3 +133,15 @@ def test_the_rehearsed_time_is_the_time_that_the_base_takes(point):
 def test_bad_settings_are_refused(make):
     with pytest.raises(InputError):
         make()
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_base_never_drives_at_a_target_well_inside_the_stand_off(seed):
+    guidance = Guidance(limits=chases.LIMITS, delay=0.05, stand_off=0.5)
+
+    log = list(chase(guidance, chases.draw_chase(seed).path, 15.0))
+
+    assert min(distance for distance, *_ in log) < 0.75
+    assert not [
+        ahead for distance, drive, _, ahead in log if distance < 0.4 and ahead > 0.1 and drive.speed > 0
+    ]

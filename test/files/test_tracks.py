@@ -16,6 +16,7 @@ SAVED = {
     "upper case and units": CLEAN.replace("t,x,y", "Time (s), X [m], Y [m]"),
     "another order and extra columns": "Y,note,t,x\n-2.0,a,0.0,1.5\n-2.5,,0.1,1.75\n",
     "empty rows": "\nt,x,y\n,,\n0.0,1.5,-2.0\n\n0.1,1.75,-2.5\n \n",
+    "no heights": "t,x,y,z\n0.0,1.5,-2.0,\n0.1,1.75,-2.5,\n",
     "Windows": "\ufeff" + CLEAN.replace("\n", "\r\n"),
     "epoch stamps": CLEAN.replace("\n0.", "\n1798765432."),
     "nanoseconds": "t [ns],x,y\n1798765432000000001,1.5,-2.0\n1798765432100000001,1.75,-2.5\n",
@@ -47,6 +48,7 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(read, form):
         ("0,1,2\n1,2,3\n", "line 1: no header"),
         ("", "line 1: no header"),
         ("t,x,y\n", "no rows"),
+        ("t,x,y\n0,1,\n1,2,\n", "the column y has no values"),
         ("t,x,y\n0,1,2\n\n1,lost,3\n", "line 4: x is 'lost'"),
         ("t,x,y\n0,1,2\n1,2\n", "line 3: there are 2 values"),
         ("t,x,y\n0,5,1,5,2,5\n", "line 2: there are 6 values"),
@@ -64,7 +66,7 @@ def test_a_bad_file_gets_the_cause_and_the_line(read, text, cause):
 
 
 def test_an_empty_cell_is_a_missing_value(read):
-    assert np.isnan(read("t,x,y\n0,,2\n1,NaN,2\n").positions[:, 0]).all()
+    assert np.isnan(read("t,x,y\n0,,2\n1,NaN,2\n2,1,2\n").positions[:2, 0]).all()
 
 
 def test_a_tracks_name_is_never_a_formula(read, tmp_path):

@@ -65,9 +65,7 @@ class _Freshness:
 
 
 class Interceptor:
-    """All positions are in the odometry frame, and all times on one clock. Height is forecast but not
-    chased.
-    """
+    """Positions are in the odometry frame, and times on one clock. Height is forecast but not chased."""
 
     def __init__(
         self, guidance: Guidance | None = None, forecaster: forecast.Forecaster | None = None
@@ -98,9 +96,7 @@ class Interceptor:
         return None if last is None else self.forecaster.path(np.subtract(stamps, last))
 
     def command(self, now: float) -> Drive | None:
-        """What to send now, or None if the base should stop for lack of fresh input. Call it at a steady
-        rate.
-        """
+        """What to send now, or None to stop for lack of fresh input. Call it at a steady rate."""
         last = self.forecaster.stamp
         sees = self._target_is_fresh.holds(last, now)
         knows = self._odometry_is_fresh.holds(self._odometry[0] if self._odometry else None, now)
@@ -148,9 +144,8 @@ class Interceptor:
         # Proportional navigation only trims a course, so pure pursuit first has to face the target.
         if guidance.law == "proportional-navigation" and offset @ facing > 0.0:
             speed, most = guidance.limits.speed, guidance.limits.turn_rate
-            turn_rate = min(
-                max(laws.proportional_navigation(offset, velocity - state[3] * facing), -most), most
-            )
+            wanted = laws.proportional_navigation(offset, velocity - state[3] * facing)
+            turn_rate = min(max(wanted, -most), most)
         return Drive(min(speed, self._safe_speed(times, path - place, facing)), turn_rate)
 
     def _meet(self, acts: float, age: float, times: Floats, needed: Floats) -> Meeting:
@@ -160,10 +155,8 @@ class Interceptor:
         if self.meeting is not None and self.meeting.reachable:
             planned = self.meeting.stamp - acts
             first, last = np.searchsorted(times, (planned - _SAME_MEETING, planned + _SAME_MEETING))
-            if (
-                spare[:first].max(initial=0.0) < _WORTH_A_CHANGE
-                and spare[first:last].max(initial=-1.0) > -_WORTH_A_CHANGE
-            ):
+            earlier, same = spare[:first].max(initial=0.0), spare[first:last].max(initial=-1.0)
+            if earlier < _WORTH_A_CHANGE and same > -_WORTH_A_CHANGE:
                 span = slice(first, last)
         time = laws.meeting_time(times[span], needed[span])
         return Meeting(
@@ -171,21 +164,15 @@ class Interceptor:
         )
 
     def _safe_speed(self, times: Floats, offsets: Floats, facing: Floats) -> float:
-        """The highest speed at which the base can still stop short of wherever the target will be in its
-        way.
-        """
+        """The highest speed that keeps the base short of wherever the target will be in its way."""
         stand_off = self.guidance.stand_off
         ahead, aside = offsets @ facing, offsets @ (-facing[1], facing[0])
         safe = math.inf
         for i in np.flatnonzero((ahead > 0.0) & (np.abs(aside) < stand_off)):
             room = ahead[i] - math.sqrt(stand_off**2 - aside[i] ** 2)
-            safe = min(
-                safe,
-                max(
-                    self._steering.stoppable_speed(room, self.guidance.delay),
-                    room / max(times[i], 1e-3) if times[i] else 0.0,
-                ),
-            )
+            stops_short = self._steering.stoppable_speed(room, self.guidance.delay)
+            comes_later = room / times[i] if times[i] else 0.0
+            safe = min(safe, max(stops_short, float(comes_later)))
         return safe
 
 

@@ -1,6 +1,4 @@
-"""What a forecast is measured against. Each peer is tuned with hindsight on the tracks that it is scored
-on.
-"""
+"""Other forecasters, each tuned with hindsight on the tracks that it is scored on."""
 
 import time
 from collections import deque
@@ -35,9 +33,7 @@ def rms(distances: Floats) -> float:
 
 
 def _kalman(track: Track, horizon: float, order: int) -> Floats:
-    """Forecasts (noise ratio, row, axis) with `order` states an axis: 2 for constant velocity, 3 for
-    acceleration.
-    """
+    """Forecasts as (noise ratio, row, axis). `order` is 2 for constant velocity, 3 for acceleration."""
     index = np.arange(order)
     lead = np.maximum(index - index[:, None], 0)
     depth = order - 1 - index

@@ -1,6 +1,4 @@
-"""The meeting point beside the classic guidance laws, which get the same forecaster, base and delay
-compensation.
-"""
+"""The meeting point beside the classic laws, all with the same forecaster and delay compensation."""
 
 from collections.abc import Iterator
 
