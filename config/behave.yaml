@@ -66,7 +66,7 @@
     # max_speed: 0.2
 
     ## Silence of frames, odometry or decisions that stops the base. [s]
-    # stale_after: 0.3
+    # stale_after: 0.25
 
     ## Whether `cmd_vel` is TwistStamped. `auto` reads the type that the base subscribes to.
     # enable_stamped_cmd_vel: "auto"

@@ -177,7 +177,7 @@ class BaseSettings(FrameSettings):
     max_speed: float = setting(0.2, "Of the base.", unit="m/s", within=(0.01, 10))
     max_turn_rate: float = PursuitSettings.like("max_turn_rate")
     stale_after: float = setting(
-        0.3, "Silence of frames, odometry or decisions that stops the base.", unit="s", within=(0.1, 5)
+        0.25, "Silence of frames, odometry or decisions that stops the base.", unit="s", within=(0.1, 5)
     )
     enable_stamped_cmd_vel: str = setting(
         "auto",
