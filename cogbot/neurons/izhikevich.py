@@ -9,6 +9,8 @@ from cogbot.geometry.arrays import Floats
 
 PEAK = 30.0  # [mV]
 STEP = 0.1  # [ms]
+# In single precision, so that a loop over float32 cells is not widened and stays vectorised.
+_SQUARE, _LINEAR, _CONSTANT, _PEAK = np.array([0.04, 5, 140, PEAK], np.float32)
 
 
 class Cell(NamedTuple):
@@ -31,8 +33,8 @@ def advance(
     cell: Cell, voltage: float, recovery: float, current: float, step: float
 ) -> tuple[float, float, bool]:
     """The voltage and recovery after `step` [ms], and whether the cell spiked."""
-    voltage += step * (0.04 * voltage**2 + 5 * voltage + 140 - recovery + current)
-    if voltage >= PEAK:
+    voltage += step * ((_SQUARE * voltage + _LINEAR) * voltage + _CONSTANT - recovery + current)
+    if voltage >= _PEAK:
         return cell.reset, recovery + cell.recovery_jump, True
     return (
         voltage,

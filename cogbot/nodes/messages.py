@@ -4,11 +4,12 @@ import math
 from collections.abc import Iterable
 
 from builtin_interfaces.msg import Time
-from geometry_msgs.msg import Point, PointStamped
+from geometry_msgs.msg import Point, Point32, PointStamped, PolygonStamped
 from nav_msgs.msg import Odometry
 from sensor_msgs.msg import RegionOfInterest
 from std_msgs.msg import Header
 
+from cogbot.errors import InputError
 from cogbot.geometry.box import Box
 from cogbot.geometry.poses import Pose
 
@@ -36,6 +37,21 @@ def to_region(box: Box, image_size: tuple[int, int]) -> RegionOfInterest:
     left, right = (min(max(round(x), 0), image_size[0]) for x in (box.x, box.x + box.w))
     top, bottom = (min(max(round(y), 0), image_size[1]) for y in (box.y, box.y + box.h))
     return RegionOfInterest(x_offset=left, y_offset=top, width=right - left, height=bottom - top)
+
+
+def to_corners(seconds: float, box: Box) -> PolygonStamped:
+    message = PolygonStamped(header=to_header(seconds, ""))
+    message.polygon.points = [Point32(x=box.x, y=box.y), Point32(x=box.x + box.w, y=box.y + box.h)]
+    return message
+
+
+def from_corners(message: PolygonStamped) -> Box:
+    if len(message.polygon.points) != 2:
+        raise InputError("give a box as two corners")
+    first, second = message.polygon.points
+    return Box(
+        min(first.x, second.x), min(first.y, second.y), abs(second.x - first.x), abs(second.y - first.y)
+    )
 
 
 def to_pose(odometry: Odometry) -> Pose | None:

@@ -48,6 +48,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
             **head,
             calibration=None if settings.calibrate_only else saved,
             auto_target=settings.target == "auto",
+            own_finder=settings.finder == "difference",
             delay_compensation=settings.delay_compensation,
             anticipation=settings.anticipation,
         )

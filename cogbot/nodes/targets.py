@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import cv2
-from geometry_msgs.msg import PointStamped
+from geometry_msgs.msg import PointStamped, PolygonStamped
 from sensor_msgs.msg import Image as ImageMessage
 from sensor_msgs.msg import RegionOfInterest
 from std_msgs.msg import Empty, Header
@@ -19,7 +19,7 @@ from cogbot.geometry.ranging import Rangefinder
 from cogbot.nodes import images
 from cogbot.nodes.detections import DetectionPicker
 from cogbot.nodes.inputs import Listener
-from cogbot.nodes.messages import to_region, to_seconds, to_stamped_point
+from cogbot.nodes.messages import from_corners, to_region, to_seconds, to_stamped_point
 from cogbot.nodes.node import WARN, CogbotNode, Problem
 from cogbot.settings import topics
 from cogbot.settings.arguments import target_box
@@ -44,6 +44,7 @@ class TargetChoice:
         self._picker = DetectionPicker(node.settings.detection_class, node.settings.detection_id)
         Listener(node, RegionOfInterest, topics.SELECT, self._on_select)
         Listener(node, Empty, topics.RELEASE, self._on_release)
+        Listener(node, PolygonStamped, topics.OFFER, self._on_offer)
         try:
             from vision_msgs.msg import Detection2DArray
         except ImportError:
@@ -82,6 +83,13 @@ class TargetChoice:
         else:
             self._chosen = True
             self._picker.forget()
+
+    def _on_offer(self, corners: PolygonStamped) -> None:
+        try:
+            if self._gaze is not None:
+                self._gaze.offer(to_seconds(corners.header.stamp), from_corners(corners))
+        except InputError as error:
+            self._node.complain(f"{self._node.resolve_topic_name(topics.OFFER)}: {error}")
 
     def _on_release(self, _: Empty) -> None:
         self._early_box, self._chosen = None, False

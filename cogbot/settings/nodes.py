@@ -46,6 +46,11 @@ class PursuitSettings(HeadSettings):
     duration: float = Arguments.like("duration")
     report: str = Arguments.like("report")
     record: str = Arguments.like("record")
+    finder: str = setting(
+        "difference",
+        "What looks for moving things: frame differencing within pursuit, or the spiking cortex as a node.",
+        choices=("difference", "cortex"),
+    )
     pan_limits: tuple[float, float] = setting(
         (-1.3089, 1.3089),
         "The lowest and highest goal: 75°, or 45° on a servo bus.",
@@ -100,6 +105,17 @@ class PursuitSettings(HeadSettings):
                 raise InputError(f"{name} is the lowest goal, then the highest; got {low:g},{high:g}")
         if self.pan_joint == self.tilt_joint:
             raise InputError(f"pan_joint and tilt_joint are both {self.pan_joint!r}")
+
+
+@dataclass(frozen=True)
+class CortexSettings(Settings):
+    node = "cortex"
+
+    target: str = Arguments.like("target")
+
+    @classmethod
+    def wanted(cls, values: Mapping[str, Value]) -> bool:
+        return values.get("finder", PursuitSettings.finder) == "cortex"
 
 
 @dataclass(frozen=True)

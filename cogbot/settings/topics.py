@@ -39,6 +39,12 @@ SELECT = Topic(
     "Follow this box of the newest frame. Zero size means the thing at that point.",
 )
 RELEASE = Topic("target/release", "std_msgs/Empty", "in", "Drop the target.")
+OFFER = Topic(
+    "target/offer",
+    "geometry_msgs/PolygonStamped",
+    "inner",
+    "A moving thing that the cortex found: two opposite corners in pixels, with their frame's stamp.",
+)
 LOOK = Topic(
     "pursuit/look",
     "geometry_msgs/Vector3Stamped",
@@ -78,7 +84,7 @@ DIAGNOSTICS = Topic(
 )
 PURSUIT = (
     *(IMAGE, COMPRESSED, CAMERA_INFO, JOINT_STATES, HEAD_COMMANDS, HEAD_TRAJECTORY, SELECT, RELEASE, LOOK),
-    *(DETECTIONS, MODE, PURSUIT_ENABLE, BOX, TARGET_IMAGE, SEEN, NAME, GLANCE, ODOM, DIAGNOSTICS),
+    *(DETECTIONS, MODE, PURSUIT_ENABLE, BOX, TARGET_IMAGE, SEEN, NAME, OFFER, GLANCE, ODOM, DIAGNOSTICS),
 )
 
 CMD_VEL = Topic("cmd_vel", "geometry_msgs/Twist or TwistStamped", "out", "Whichever the base subscribes to.")

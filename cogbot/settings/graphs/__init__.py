@@ -11,6 +11,7 @@ from cogbot.settings.declaration import Setting, Settings, Value, unknown
 from cogbot.settings.hardware import ServoSettings, SwivelSettings
 from cogbot.settings.nodes import (
     CameraSettings,
+    CortexSettings,
     DeadmanSettings,
     DriverSettings,
     PursuitSettings,
@@ -45,7 +46,8 @@ class Graph:
     def nodes(self) -> tuple[type[Settings], ...]:
         """Every node that the graph may start."""
         drivers = DeadmanSettings, ServoSettings, SwivelSettings
-        return (PursuitSettings, *self.controllers, *drivers, CameraSettings, self.simulator, ReportSettings)
+        deciders = PursuitSettings, CortexSettings, *self.controllers
+        return (*deciders, *drivers, CameraSettings, self.simulator, ReportSettings)
 
     @property
     def topics(self) -> tuple[topics.Topic, ...]:

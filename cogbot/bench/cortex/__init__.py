@@ -1,0 +1,1 @@
+"""The cortex's peers, and the task that it is set."""

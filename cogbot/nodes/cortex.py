@@ -1,0 +1,64 @@
+"""Looks for a moving thing with the spiking cortex while pursuit has no target, and offers what it finds."""
+
+import os
+import statistics
+import time
+from collections import deque
+
+from geometry_msgs.msg import PolygonStamped
+from std_msgs.msg import String
+
+from cogbot.geometry.arrays import Image
+from cogbot.nodes.glances import Glance, Glances
+from cogbot.nodes.messages import to_corners
+from cogbot.nodes.node import LATCHED, CogbotNode
+from cogbot.settings import topics
+from cogbot.settings.nodes import CortexSettings
+from cogbot.vision.cortex.finder import CortexFinder, warm_up
+
+_NICENESS = 5  # where cores are few, pursuit runs first and this node skips frames
+
+
+class CortexNode(CogbotNode[CortexSettings]):
+    settings_class = CortexSettings
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._modes = ("idle", "searching") if self.settings.target == "auto" else ("searching",)
+        self._finder = CortexFinder()
+        self._last_stamp: float | None = None  # of the frame before, if that was searched
+        self._frame_times: deque[float] = deque(maxlen=60)  # [s]
+        self._counts = {"frames searched": 0, "offers": 0}
+        self._offers = self.create_publisher(PolygonStamped, topics.OFFER, 1)
+
+    def prepare(self) -> None:
+        warm_up()
+
+    def start(self) -> None:
+        os.nice(_NICENESS)
+        Glances(self, self._on_frame)
+        self.create_subscription(String, topics.MODE, lambda _: None, LATCHED)  # pursuit waits for this
+
+    def readings(self) -> dict[str, object]:
+        times = {"time a frame [ms]": 1e3 * statistics.median(self._frame_times)} if self._frame_times else {}
+        return {**self._counts, **times}
+
+    def _on_frame(self, glance: Glance, image: Image) -> None:
+        if glance.mode not in self._modes or glance.view is None:
+            self._finder.forget()
+            self._last_stamp = None
+            return
+        if glance.stamp == self._last_stamp:
+            self.complain(
+                "the camera repeats its stamps, so a find cannot name its frame; use finder:=difference"
+            )
+        self._last_stamp, began = glance.stamp, time.monotonic()
+        find = self._finder.update(glance.stamp, image, glance.view)
+        self._frame_times.append(time.monotonic() - began)
+        self._counts["frames searched"] += 1
+        if find is not None:
+            self._offers.publish(to_corners(*find))
+            self._counts["offers"] += 1
+
+
+NODE = CortexNode

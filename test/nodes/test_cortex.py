@@ -1,0 +1,38 @@
+"""`finder:=cortex`, over real rclpy."""
+
+import math
+
+from geometry_msgs.msg import PolygonStamped
+from ros_helpers import diagnosed, publisher
+
+from cogbot.bench.live.processes import Command
+from cogbot.bench.live.rig import rig
+from cogbot.nodes.plan import plan
+from cogbot.settings import topics
+from cogbot.sim import score
+
+
+def test_the_cortex_runs_only_when_it_is_the_finder():
+    def nodes(**given):
+        return [process.node for process in plan("pursuit", given)]
+
+    assert "cortex" in nodes(finder="cortex")
+    assert "cortex" not in nodes(finder="difference")
+
+
+def test_the_cortex_finds_the_target_that_pursuit_then_follows_and_a_bad_offer_is_only_reported():
+    words = "run", "pursuit", "robot:=external", "use_sim_time:=true", "finder:=cortex"
+    with rig(use_sim_time=True, scene="wander") as robot, Command(*words):
+        offers = robot.watch(PolygonStamped, topics.OFFER)
+        assert robot.until(lambda: robot.mode == "tracking" and offers)
+        robot.run_for(2)
+        began, offered = robot.robot.scene_time, len(offers)
+        robot.run_for(1)
+
+        assert math.degrees(score.error(robot.record, (began, math.inf))) < 4
+        assert len(offers) == offered  # it rests while there is a target
+
+        stranger = publisher(robot, PolygonStamped, topics.OFFER)
+        stranger.publish(PolygonStamped())
+        diagnosed(robot, "two corners")
+        assert robot.mode == "tracking"
