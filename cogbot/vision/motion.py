@@ -22,6 +22,7 @@ _CONTRAST = 8  # grey levels, beyond the noise
 _FARTHEST = 40  # [px] between the images compared
 _CLEAR = 2.5  # [px] of motion, enough to outline a thing by
 _COHERENCE = 0.4  # share of a change that one shift must explain
+_HALO = 2.0  # [px] that smoothing adds to a thing's sides
 _MOST = 4  # things examined in a frame
 _GAP = np.ones((9, 9), np.uint8)  # that is bridged within a thing
 
@@ -162,7 +163,9 @@ def _movers(now: _Still, recent: _Still, older: _Still, shrink: float) -> list[_
         fixed = math.hypot(*(shift + turn)) < 0.5 * math.hypot(*turn)
         if coherence > _COHERENCE and not fixed:
             swept = Box(*swept_boxes[np.bincount(swept_labels[own]).argmax()].tolist())
-            movers.append(_Mover(_outline(box, swept, shift), shift, masses[label] * coherence))
+            outline = _outline(box, swept, shift)
+            tight = Box.around(outline.centre, np.maximum(np.subtract(outline[2:], _HALO), _HALO))
+            movers.append(_Mover(tight, shift, masses[label] * coherence))
     return movers
 
 

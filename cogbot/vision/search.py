@@ -19,7 +19,8 @@ _ZOOMS = (1.0, 0.8, 1.0, 1.25, 1.0, 0.64, 1.0, 1.56)  # tried in turn
 class Search:
     """One spell of looking. Each frame it sweeps a part of the image, and studies the best thing found."""
 
-    def __init__(self, target: Target) -> None:
+    def __init__(self, target: Target, start: float) -> None:
+        self.start = start  # [s]
         self._target = target
         self._sweep = Sweep()
         self._frames = 0
@@ -30,7 +31,7 @@ class Search:
         self._hint = stamp, bearing
 
     def step(
-        self, frame: Frame, expected: Pose, absence: float, near: list[Candidate], taken: list[Candidate]
+        self, frame: Frame, expected: Pose, near: list[Candidate], taken: list[Candidate]
     ) -> Candidate | None:
         """The best of the candidates `near` and of those found now, other than the ones already `taken`."""
 
@@ -40,7 +41,7 @@ class Search:
         target = self._target
         peaks = [
             peak
-            for pixel, zoom in self._places(frame, expected, absence)
+            for pixel, zoom in self._places(frame, expected)
             for peak in target.peaks(frame.image, target.pose_at(frame, pixel).stretched(zoom))[:2]
         ]
         shortlist = sorted(filter(is_new, peaks), key=lambda peak: -peak.score)[:_SHORTLIST]
@@ -63,11 +64,13 @@ class Search:
                 return target.judge(frame.image, peak)
         return None
 
-    def _places(self, frame: Frame, expected: Pose, absence: float) -> list[tuple[Floats, Floats]]:
+    def _places(self, frame: Frame, expected: Pose) -> list[tuple[Floats, Floats]]:
         """The pixel and zoom of each window."""
         self._frames += 1
-        # The longer the target is gone, the more its distance may have changed.
-        zoom = np.full(2, _ZOOMS[self._frames % len(_ZOOMS)] ** min(1.0, max(0.0, absence - 0.3)))
+        # The first sweep is at the old size. Later ones allow that the distance has changed.
+        zoom = np.full(
+            2, _ZOOMS[self._frames % len(_ZOOMS)] ** min(1.0, max(0.0, frame.stamp - self.start - 0.3))
+        )
         tiles = self._sweep.next(frame, expected, self._target.appearance.reach, self._target.earlier_sight)
         places = [(pixel, zoom) for pixel in tiles]
         if self._lead is not None:

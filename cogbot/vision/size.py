@@ -13,9 +13,9 @@ _CELLS = 6  # along each side of a sample
 _CONTEXT = 1.15  # a sample's size, in target sizes
 _CLOSE_UP = 64  # [px]
 _TARGET = np.array([32.0, 32.0])  # [px], in the close-up
-_SCALES, _SCALE_STEP = 13, 0.055
-_ASPECTS, _ASPECT_STEP = 9, 0.055
-_LABEL = 1.0
+_SCALES, _ASPECTS = 13, 9
+_STEP = 0.055  # in the logarithm of a side
+_LABEL = 1.0  # [steps], the width of the wanted response
 
 
 class Sample(NamedTuple):
@@ -31,13 +31,11 @@ class _Ladder:
         self.step = np.array(step)
         self.stretches = np.exp(np.outer(self._rungs, step))
         frequencies = np.arange(count // 2 + 1)
-        basis = np.exp(-2j * np.pi * np.outer(frequencies, self._rungs) / count)
-        self._basis = basis
-        self._forward = (basis * np.hanning(count + 2)[1:-1]).astype(np.complex64)
-        self._fine = np.linspace(-3, 3, 241)
-        self._back = np.exp(2j * np.pi * np.outer(self._fine, frequencies) / count) * np.where(
-            frequencies, 2, 1
-        )
+        self._basis = np.exp(-2j * np.pi * np.outer(frequencies, self._rungs) / count)
+        self._forward = (self._basis * np.hanning(count + 2)[1:-1]).astype(np.complex64)
+        self._fine = np.linspace(-3, 3, 241)  # [steps] at which the response is read
+        twins = np.where(frequencies, 2, 1)  # the negative frequencies are left out
+        self._back = twins * np.exp(2j * np.pi * np.outer(self._fine, frequencies) / count)
         self._numerator: np.ndarray = np.zeros((1, 1), np.complex64)
         self._denominator = np.zeros(len(frequencies))
 
@@ -46,10 +44,8 @@ class _Ladder:
 
     def locate(self, spectra: np.ndarray) -> float:
         """[steps]"""
-        product = (spectra * self._numerator).sum(axis=1) / (
-            1.01 * self._denominator + 0.01 * self._denominator.mean() + 1e-3
-        )
-        response = (self._back @ product).real
+        power = self._denominator + 0.01 * self._denominator.mean() + 1e-3
+        response = (self._back @ ((spectra * self._numerator).sum(axis=1) / power)).real
         return float(self._fine[response.argmax()]) if response.max() > 0 else 0.0
 
     def add(self, spectra: np.ndarray, rung: float, rate: float) -> None:
@@ -63,8 +59,8 @@ class SizeFilter:
 
     def __init__(self) -> None:
         self._ladders = (
-            _Ladder(_SCALES, (_SCALE_STEP, _SCALE_STEP)),
-            _Ladder(_ASPECTS, (_ASPECT_STEP, -_ASPECT_STEP)),
+            _Ladder(_SCALES, (_STEP, _STEP)),
+            _Ladder(_ASPECTS, (_STEP, -_STEP)),
         )
         stretches = np.concatenate([ladder.stretches for ladder in self._ladders])
         side = _CELLS * CELL

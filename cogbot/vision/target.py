@@ -30,8 +30,9 @@ _NEARLY = 0.85
 
 _PROOF = 2.0  # [target sizes] that it must travel unchanged to prove itself rigid
 _STRICT_FOR = 4.0, 30.0  # [s] of absence in which only an exact match will do, without that proof and with it
+_CHANGED_FOR_GOOD = 2.0  # [s]
 _SNAPSHOT_EVERY = 0.5  # [s]
-_SIZE_EVERY = 2  # frames
+_SIZE_EVERY, _RIGID_STRIDE = 2, 3  # frames
 
 
 class Candidate(NamedTuple):
@@ -48,6 +49,8 @@ class Candidate(NamedTuple):
 
 
 class Target:
+    """`appearance` finds peaks; the gallery, the anchor and snapshots of the scenery vouch for them."""
+
     def __init__(self, frame: Frame, pose: Pose) -> None:
         self.appearance = Appearance(frame.image, pose)
         self._anchor = Anchor(frame.image, pose)
@@ -60,6 +63,7 @@ class Target:
         self._sights = 0
         self._rigidity = 0.0  # how much of its recent travel it has matched the anchor for
         self._travel = 0.0  # [target sizes]
+        self._unmatched = 0.0  # [s] in sight since it last matched the anchor
         self._match = 1.0  # with the anchor, when last seen
 
     @property
@@ -154,8 +158,10 @@ class Target:
         image, pose = frame.image, candidate.peak.pose
         self._sights += 1
         learning = trusted and candidate.evidence > _LEARN
+        # While the anchor fits, it measures the size, and there is little to learn.
+        stride = _RIGID_STRIDE if self._match > _RIGID and candidate.evidence > SURE else 1
         sample = None
-        if learning and self._sights % _SIZE_EVERY == 0:
+        if learning and self._sights % (stride * _SIZE_EVERY) == 0:
             pose, sample = self.appearance.resize(image, candidate.peak)
         # An anchor that has stopped fitting is tried only now and then.
         if self._match > _NEARLY or self.proven_rigid or self._sights % 6 == 1:
@@ -169,8 +175,9 @@ class Target:
         self.bearing = bearing
         self.shape = self.shape * (pose.size / np.hypot(*magnification(frame.view, bearing) @ self.shape))
         # A target that only stands there teaches nothing, and would seem more constant than it is.
-        if learning and (step > 0.005 or self._match < 0.99 or candidate.peak.pattern < 0.5):
-            self.appearance.learn(candidate.peak, pose, interval)
+        moved = step > 0.005 or self._match < 0.99 or candidate.peak.pattern < 0.5
+        if learning and moved and self._sights % stride == 0:
+            self.appearance.learn(candidate.peak, pose, stride * interval)
             if sample is not None:
                 self.appearance.learn_size(sample, pose)
             if self._sights % 2 and not self.altered:
@@ -202,3 +209,6 @@ class Target:
         weight = step + 0.3 * min(interval, 0.1)
         share = max(weight / min(6.0, 0.5 + self._travel), 1 / self._sights**2)
         self._rigidity += min(1.0, share) * ((self._match > _RIGID) - self._rigidity)
+        self._unmatched = 0.0 if self._match > _ANCHORED else self._unmatched + min(interval, 0.1)
+        if self._unmatched > _CHANGED_FOR_GOOD:
+            self._rigidity = 0.0

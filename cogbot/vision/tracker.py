@@ -27,9 +27,10 @@ _REGAIN = 1.0  # is enough anywhere
 _TRACE = -3.0  # steers the belief, but is not a sight
 _DOUBT = 1.5  # under this, look elsewhere too
 
+_UNSEEN = 0.45  # the most confidence in a prediction
 _FORGET = 0.5  # [s] of absence, after which the prediction counts for little
 _PROBATION = 1.0  # [s] after a weak recovery, in which the search goes on and nothing is learned
-_URGENT = 3.5  # [s] of absence in which every frame searches; after it, and for a mere doubt, every other
+_URGENT = 3.5  # [s] in which every frame searches; after that, and for a mere doubt, every other one does
 _USUAL_INTERVAL = 1 / 30  # [s], where the stamps do not rise
 _HISTORY = 600  # frames that a late detection can be compared with
 _AGREEMENT = 0.4  # overlap of a detection with the track
@@ -41,6 +42,12 @@ class _Past(NamedTuple):
     bearing: Floats
     shape: Floats
     seen: bool
+
+
+def _is_blank(image: Image) -> bool:
+    """As when the lens is covered."""
+    stride = 1 + max(image.shape) // 160
+    return bool(np.ptp(image[::stride, ::stride]) < 16)
 
 
 class Tracker:
@@ -68,7 +75,7 @@ class Tracker:
         if max(box.w, box.h) > 4 * max(frame.image.shape):
             raise InputError(f"box {box} is many times larger than the image")
         self._target = Target(frame, Pose.of(Box.around(box.centre, np.maximum(box[2:], SMALLEST))))
-        self._search, self._rivals = Search(self._target), Rivals()
+        self._search, self._rivals = Search(self._target, frame.stamp), Rivals()
         self._offset, self._stretch = np.zeros(2), np.ones(2)  # from the tracked box to the detector's
         self._absence = self._probation = 0.0  # [s]
 
@@ -88,10 +95,11 @@ class Tracker:
         admitted = [each for each in near if self._admits(frame, each)]
         best = max((each.evidence for each in admitted), default=-math.inf)
         self._frames += 1
-        if best >= _DOUBT and self._probation <= 0 and not target.altered:
-            self._search = Search(target)
-        elif self._frames % 2 or (not admitted and self._absence < _URGENT):
-            found = self._search.step(frame, expected, self._absence, near, admitted)
+        settled = best >= _DOUBT and self._probation <= 0 and not target.altered
+        if settled or (not admitted and _is_blank(frame.image)):
+            self._search = Search(target, frame.stamp)
+        elif self._frames % 2 or (not admitted and frame.stamp < self._search.start + _URGENT):
+            found = self._search.step(frame, expected, near, admitted)
             if found and self._admits(frame, found := self._rivals.discount(frame, found, expected.centre)):
                 admitted.append(found)
 
@@ -104,7 +112,7 @@ class Tracker:
             if self._shadow(frame, near):
                 expected = target.pose_at(frame, frame.view.pixel(particles.bearing))
             nearest = max((each.evidence for each in near), default=-math.inf)
-            self.sighting = self._conclude(0.45 * math.exp(min(0.0, nearest - _REGAIN) / 2), expected)
+            self.sighting = self._conclude(_UNSEEN * math.exp(min(0.0, nearest - _REGAIN) / 2), expected)
         return self.sighting
 
     def hint(self, bearing: ArrayLike) -> None:
@@ -124,7 +132,7 @@ class Tracker:
         self._particles.remap(convert, slope)
         self._target.remap(convert, reshape)
         self._frame = self._frame._replace(view=new_view)
-        self._search, self._rivals, self._detected = Search(self._target), Rivals(), None
+        self._search, self._rivals, self._detected = Search(self._target, self._frame.stamp), Rivals(), None
         self._past.clear()
         self.sighting = self._conclude(self.sighting.confidence)
 
@@ -142,11 +150,11 @@ class Tracker:
             return  # a newer one has been heard
         bearing, before = frame.view.bearing(box.centre), self._detected
         self._detected = stamp, bearing
+        if stamp < self._past[0].stamp and self.sighting.seen:
+            return  # from before a track that is going well
         past = min(self._past, key=lambda each: abs(each.stamp - stamp))
-        if stamp < self._past[0].stamp - _FORGET and self.sighting.seen:
-            return  # too old to be compared with a track that is going well
         tracked = Pose(frame.view.pixel(past.bearing), magnification(frame.view, past.bearing) @ past.shape)
-        if past.seen and self._trimmed(tracked).box.overlap(box) > _AGREEMENT:
+        if past.seen and tracked.box.overlap(box) > _AGREEMENT:
             self._offset += _DETECTION_GAIN * (tracked.offset_of(np.array(box.centre)) - self._offset)
             self._stretch += _DETECTION_GAIN * (box[2:] / tracked.size - self._stretch)
             self.sighting = self._sighting(self.sighting.confidence)
@@ -163,7 +171,7 @@ class Tracker:
         self._particles.predict(max(0.0, self._frame.stamp - stamp), self._target.size)
         self._absence = 0.0
         self._past.clear()
-        self.sighting = self._conclude(0.75)
+        self.sighting = self._conclude(1.0 if stamp >= self._frame.stamp else _UNSEEN)
 
     def _continuity(self, bearing: Floats) -> float:
         """1 for just where the target was expected a frame after it was seen, falling to 0."""
@@ -219,13 +227,10 @@ class Tracker:
         )
         return self._sighting(confidence, pose)
 
-    def _trimmed(self, pose: Pose) -> Pose:
-        return pose.moved(self._offset).stretched(self._stretch)
-
     def _sighting(self, confidence: float, pose: Pose | None = None) -> Sighting:
         particles, view = self._particles, self._frame.view
         pose = pose or self._target.pose_at(self._frame, view.pixel(particles.bearing))
-        trimmed, bearing = self._trimmed(pose), particles.bearing
+        trimmed, bearing = pose.moved(self._offset).stretched(self._stretch), particles.bearing
         if self._offset.any():
             bearing = bearing + view.bearing(trimmed.centre) - view.bearing(pose.centre)
         ahead = view.pixel(particles.bearing + 1e-3 * particles.velocity)

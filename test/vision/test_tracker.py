@@ -325,3 +325,21 @@ def test_real_targets_are_kept_through_blur_and_occlusion(real_data, name):
     (clip,) = find_clips(real_data / "footage" / name)
 
     assert Pass.of(peers.cogbot, films.recorded(clip)).success > 0.62
+
+
+def test_a_rigid_target_that_has_since_changed_in_plain_sight_is_regained():
+    def faded(time):
+        share = min(1.0, (time - 1.5) / 1.5)
+        return paste(WALL, cv2.addWeighted(CARD, 1 - share, card(4), share, 0), swinging(1.5))
+
+    tracker, box = tracked_for(1.5), Box(20, 170, 40, 40)
+    for time in times(1.5, 5):
+        tracker.update(EPOCH + time, faded(time))
+    for time in times(5, 5.5):
+        tracker.update(EPOCH + time, WALL)
+
+    for time in times(5.5, 6):
+        sighting = tracker.update(EPOCH + time, paste(WALL, card(4), box))
+
+    assert sighting.seen
+    assert miss(sighting, box) < 2
