@@ -44,9 +44,9 @@ class _Past(NamedTuple):
     seen: bool
 
 
-def _is_blank(image: Image) -> bool:
+def _is_blank(image: Image, target: Pose) -> bool:
     """As when the lens is covered."""
-    stride = 1 + max(image.shape) // 160
+    stride = 1 + int(target.size.min() / 4)
     return bool(np.ptp(image[::stride, ::stride]) < 16)
 
 
@@ -96,7 +96,7 @@ class Tracker:
         best = max((each.evidence for each in admitted), default=-math.inf)
         self._frames += 1
         settled = best >= _DOUBT and self._probation <= 0 and not target.altered
-        if settled or (not admitted and _is_blank(frame.image)):
+        if settled or (not admitted and _is_blank(frame.image, expected)):
             self._search = Search(target, frame.stamp)
         elif self._frames % 2 or (not admitted and frame.stamp < self._search.start + _URGENT):
             found = self._search.step(frame, expected, near, admitted)
