@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sensor_msgs.msg import CameraInfo, JointState
 from std_msgs.msg import Float64MultiArray
 
-from cogbot.hardware.servos.head import CYCLE, ServoHead
+from cogbot.hardware.servos.head import ServoHead
 from cogbot.nodes.inputs import Mailbox, listen
 from cogbot.nodes.messages import to_header
 from cogbot.nodes.node import ERROR, CogbotNode, Problem, Pulse
@@ -37,7 +37,7 @@ class ServosNode(CogbotNode[ServoSettings]):
         self.get_logger().info("; ".join(self._head.connect()))
         if self._head.has_encoders:
             self._joints = self.create_publisher(JointState, topics.JOINT_STATES, 50)
-        self.every(CYCLE, self._cycle)
+        self.every(self._head.period, self._cycle)
 
     def stop(self) -> None:
         self._head.close()

@@ -13,7 +13,7 @@ import pytest
 
 from cogbot.errors import InputError
 from cogbot.hardware.servos import checks
-from cogbot.hardware.servos.head import CYCLE, ServoHead
+from cogbot.hardware.servos.head import ServoHead
 from cogbot.nodes.plan import plan
 from cogbot.settings.arguments import BUSES
 from cogbot.settings.hardware import ServoSettings
@@ -25,6 +25,7 @@ from cogbot.sim.robot import Robot
 
 SMART = ("dynamixel", "feetech")
 TICK = math.tau / 4096
+LEAP = 0.025 * ServoSettings.head_speed  # a hobby servo gets a pulse every 20 ms
 
 
 def device_of(kind, heading=(0.0, 0.0), now=0.0):
@@ -50,7 +51,7 @@ class Bench:
             if goal is not None:
                 self.head.aim(now, goal)
             readings.append(self.head.cycle(now))
-            self.line.now = max(self.line.now, now + CYCLE)
+            self.line.now = max(self.line.now, now + self.head.period)
             self.device.run_until(self.line.now)
         return [reading for reading in readings if reading]
 
@@ -115,7 +116,7 @@ def test_a_wild_goal_is_reached_only_as_far_as_the_limits_and_never_in_one_leap(
     bench.run(0.2, goal=(math.nan, 0.0))
 
     assert np.degrees(bench.pose) == pytest.approx([45, -30], abs=0.1)
-    assert bench.longest_leap < 0.12
+    assert bench.longest_leap < LEAP
 
 
 @pytest.mark.parametrize(
@@ -257,7 +258,7 @@ def test_after_the_port_or_the_power_returns_the_head_is_held_where_it_stands(ki
     assert bench.pose == pytest.approx([0.5, 0.2], abs=0.005)
     bench.run(1.0, goal=(0.0, 0.0))
     assert bench.pose == pytest.approx([0.0, 0.0], abs=0.005)
-    assert bench.longest_leap < 0.12
+    assert bench.longest_leap < LEAP
 
 
 def test_a_hobby_servos_first_pulse_is_its_centre_and_comes_after_a_warning():
@@ -302,7 +303,7 @@ def test_through_a_pseudo_terminal_the_head_moves_and_survives_being_unplugged(k
             if goal:
                 head.aim(time.monotonic(), goal)
             head.cycle(time.monotonic())
-            time.sleep(CYCLE)
+            time.sleep(head.period)
 
     def at(goal):
         return device.goals and np.allclose(device.goals[-1][1:], goal, atol=0.002)

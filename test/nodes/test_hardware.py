@@ -20,7 +20,7 @@ from cogbot.sim.camera import Frame
 from cogbot.sim.spec import REFERENCE
 
 STEPPED = "robot:=external", "use_sim_time:=true"
-SMALL = REFERENCE.but(size=(160, 120))
+SMALL = REFERENCE.but(size=(160, 120), rate=15.0)
 
 
 @pytest.mark.parametrize("bus", BUSES)
@@ -100,7 +100,7 @@ def test_with_a_fixed_camera_a_controller_reaches_the_base_through_the_swivel():
     assert processes["swivel"].remappings == processes["deadman"].remappings == {}
 
 
-@pytest.mark.parametrize("head", [REFERENCE, REFERENCE.but(stuck=True)], ids=["sound", "stuck"])
+@pytest.mark.parametrize("head", [SMALL, SMALL.but(stuck=True)], ids=["sound", "stuck"])
 def test_accept_gives_its_verdict_in_its_status_and_its_report(head, tmp_path):
     words = "accept", *STEPPED, f"report:={tmp_path}"
     with rig(head, use_sim_time=True, scene="still") as robot, Command(*words) as command:

@@ -7,7 +7,7 @@ from typing import Any
 
 from cogbot.gaze.swivel import Swivel
 from cogbot.geometry.arrays import Image
-from cogbot.hardware.servos.head import CYCLE, Reading, ServoHead
+from cogbot.hardware.servos.head import Reading, ServoHead
 from cogbot.settings.hardware import ServoSettings
 from cogbot.sim.buses import DEVICES
 from cogbot.sim.buses.wire import SteppedLine, Wire
@@ -53,7 +53,9 @@ class ThroughBus(_Between):
             self.line.open,
         )
         self._readings: deque[tuple[float, Reading]] = deque()
-        self._next_cycle = self.line.now = robot.now + CYCLE / 2  # out of step with the goals, as on average
+        self._next_cycle = self.line.now = (
+            robot.now + self.head.period / 2
+        )  # out of step with the goals, as on average
         self._was_ready = False
 
     @property
@@ -62,7 +64,9 @@ class ThroughBus(_Between):
 
     def command(self, now: float) -> None:
         while (start := max(self._next_cycle, self.line.now)) <= now:
-            self._next_cycle += CYCLE * (1 + math.floor((start - self._next_cycle) / CYCLE))
+            self._next_cycle += self.head.period * (
+                1 + math.floor((start - self._next_cycle) / self.head.period)
+            )
             self.line.now = start
             if reading := self.head.cycle(start):
                 self._readings.append((self.line.now, reading))

@@ -8,6 +8,7 @@ from cogbot.bench.figure import Data, Figure
 from cogbot.bench.hardware import faulty, outages, turning
 from cogbot.settings.arguments import BUSES
 from cogbot.sim import lockstep, scenes, score
+from cogbot.sim.spec import REFERENCE
 
 _PHASES = (6.0, 6.35)  # [s]: the head halts near the middle, and at the end of its swing
 _NEVER = 99.0  # [s], as JSON has no infinity
@@ -25,6 +26,11 @@ def run(_: Data) -> Iterator[Figure]:
 def buses() -> Iterator[Figure]:
     for scene in ("pendulum", "wander"):
         direct = score.error(follow(scenes.built_in(scene), limits=faulty.LIMITS), score.BUILT_IN)
+        coarse = follow(
+            scenes.built_in(scene), REFERENCE.but(encoder_step=math.tau / 4096), limits=faulty.LIMITS
+        )
+        error = score.error(coarse, score.BUILT_IN)
+        yield in_degrees(f"4096-tick encoders alone, {scene}: error", error, direct, "cogbot without the bus")
         for bus in BUSES:
             follower = outages.through(bus, scene)
             error = score.error(lockstep.run(follower, follower.robot), score.BUILT_IN)

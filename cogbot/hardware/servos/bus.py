@@ -11,6 +11,7 @@ class Bus(ABC):
     """Angles [rad] come one a joint, pan first. Anything may raise `BusError` or one of `PORT_ERRORS`."""
 
     has_encoders: bool
+    period = 0.01  # [s] between cycles, unless the line is slower
     read_lag = 0.0  # [s] from the start of `write` until the servos hear the `read` that follows it
 
     def __init__(self, line: Line, settings: ServoSettings) -> None:

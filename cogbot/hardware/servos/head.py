@@ -6,12 +6,15 @@ import math
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from cogbot.errors import InputError
+from cogbot.geometry.history import History
 from cogbot.hardware.servos.bus import Bus
 from cogbot.hardware.servos.line import PORT_ERRORS, BusError, Line, open_line
 from cogbot.settings.hardware import ServoSettings
 
-CYCLE = 0.01  # [s], unless the bus is slower
+_BEHIND = 0.01  # [s] by which the bus trails the goals, which is the usual time between two
 _MOST_FAILURES = 4  # reads in a row
 _RETRY = 0.25  # [s] between tries to open the port again
 _NEARLY_INSIDE = math.radians(3)
@@ -47,7 +50,7 @@ def stray_joint(settings: ServoSettings, angles: Sequence[float]) -> str | None:
 
 
 class ServoHead:
-    """Call `cycle` every `CYCLE`, and `aim` while it is `ready`. Only `connect` raises a `BusError`.
+    """Call `cycle` every `period`, and `aim` while it is `ready`. Only `connect` raises a `BusError`.
 
     It never switches torque or pulses off, as that would drop the camera.
     """
@@ -66,7 +69,9 @@ class ServoHead:
         self._bus: Bus | None = None
         self._holding = False
         self._failures = 0
-        self._sent = self._goal = [0.0] * self.joints
+        self._sent = [0.0] * self.joints
+        self._goals = History(self.joints, 16)
+        self._goals.append(0.0, self._sent)
         self._sent_at = self._retry_at = -math.inf
         self._first_pulse_at: float | None = None
         # Without encoders, pursuit takes the head to start at zero.
@@ -75,6 +80,10 @@ class ServoHead:
     @property
     def has_encoders(self) -> bool:
         return self._bus_class.has_encoders
+
+    @property
+    def period(self) -> float:
+        return self._bus_class.period
 
     @property
     def ready(self) -> bool:
@@ -98,7 +107,9 @@ class ServoHead:
     def aim(self, now: float, goal: Sequence[float]) -> None:
         if self.ready and all(map(math.isfinite, goal)):
             limits = self._settings.each("limits")
-            self._goal = [min(max(angle, low), high) for angle, (low, high) in zip(goal, limits, strict=True)]
+            if now - self._goals.times[-1] > 3 * _BEHIND:  # or the path would start before the pause
+                self._goals.append(now - _BEHIND, self._goals.columns[:, -1])
+            self._goals.append(now, np.clip(goal, *np.transpose(limits)))
 
     def cycle(self, now: float) -> Reading | None:
         """One write and one read. `now` is on a steady clock."""
@@ -152,15 +163,18 @@ class ServoHead:
         bus.hold(angles)
         self._holding, self.fault, self._sent, self._sent_at = True, None, angles, now
         if self._homing_until is None:
-            self._goal = angles
+            self._goals.clear()
+            self._goals.append(now, angles)
 
     def _stride(self, now: float) -> list[float]:
         """The next goals to send, within reach of the last."""
         speed = self._settings.head_speed if self._homing_until is None else _HOMING_SPEED
         reach = speed * min(now - self._sent_at, _LONGEST_STRIDE)
-        pairs = zip(self._goal, self._sent, strict=True)
+        # The bus keeps its own time. Goals as they last came would reach the servos after a varying delay.
+        goals = [float(np.interp(now - _BEHIND, self._goals.times, column)) for column in self._goals.columns]
+        pairs = zip(goals, self._sent, strict=True)
         self._sent, self._sent_at = [min(max(goal, last - reach), last + reach) for goal, last in pairs], now
-        if self._homing_until is not None and self._sent == self._goal:
+        if self._homing_until is not None and self._sent == goals:
             self._homing_until = min(self._homing_until, now + _HOMING_SETTLES)
             if now >= self._homing_until:
                 self._homing_until = None

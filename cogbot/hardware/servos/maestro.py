@@ -17,6 +17,7 @@ class Maestro(Bus):
     """What it reads is the pulse that it sends. That shows that the board is there, and not the shaft."""
 
     has_encoders = False
+    period = 0.004  # it takes the newest target for each pulse, by a clock of its own, so keep them fresh
 
     def __init__(self, line: Line, settings: ServoSettings) -> None:
         super().__init__(line, settings)
