@@ -1,6 +1,7 @@
 """Find, flee or explore, as the CARL network chooses."""
 
 from collections.abc import Iterable, Sequence
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -29,7 +30,7 @@ class Chooser:
         self._network = carl.Network(seed, lesions, _LEARNING_RATE)
         self._shown: list[Kind | None] | None = None
         self._stepped = 0.0  # [s]
-        self._verdicts: dict[Kind, Action] = {}
+        self._verdicts: WeakKeyDictionary[Kind, Action] = WeakKeyDictionary()
         self._burst, self._burst_left = np.zeros(len(carl.AREAS)), 0.0
 
     @property
@@ -49,7 +50,7 @@ class Chooser:
                 self._network.step(camera, sign)
             kind.weights = self._network.weights[0].copy()
         self._burst, self._burst_left = self._network.levels, _BURST
-        self._verdicts.clear()
+        self._verdicts.pop(kind, None)
 
     def verdict(self, kind: Kind | None) -> Action:
         """What the network does on seeing this kind alone."""

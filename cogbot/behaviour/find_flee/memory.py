@@ -46,13 +46,13 @@ class Memory:
         return kind
 
     def _teach(self, kind: Kind, sign: int) -> None:
-        """A response is in doubt until a lesson confirms it. When a confirmed one is overturned, the world
-        has changed, and every response is in doubt."""
-        before, confirmed = self._chooser.verdict(kind), not kind.in_doubt
+        """A response is in doubt until a lesson confirms it. When one is overturned, the world may have
+        changed, and every response is in doubt."""
+        before = self._chooser.verdict(kind)
         self._chooser.teach(kind, sign)
         after = self._chooser.verdict(kind)
         kind.in_doubt = after != before or after == "explore"
-        if confirmed and after != before:
+        if before not in (after, "explore"):
             for other in self.kinds:
                 other.in_doubt = True
 
