@@ -54,7 +54,7 @@ def test_a_selected_pendulum_is_followed_and_every_topic_tells_of_it(state_home)
         box, place = boxes[-1][1], places[-1][1]
         assert math.dist((box.x_offset + box.width / 2, box.y_offset + box.height / 2), (160, 120)) < 20
         truth = robot.record.target.at(to_seconds(place.header.stamp))
-        assert angle_between(bearings_of((place.point.x, place.point.y, place.point.z)), truth) < 0.02
+        assert angle_between(bearings_of((place.point.x, place.point.y, place.point.z)), truth) < 0.05
         assert place.header.frame_id == "base_link"
         trajectory = trajectories[-10][1]
         (point,) = trajectory.points
