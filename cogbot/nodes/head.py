@@ -149,11 +149,11 @@ class BodySensors:
                 pulse.beat()
         if not any(map(math.isfinite, angles)):
             self._other_joints.update(positions.keys() - self._joints.keys())
-        elif now := self._node.arrival():
+        elif now := self._node.arrival(to_seconds(message.header.stamp)):
             self._gaze.joints(to_seconds(message.header.stamp), (*angles, 0.0)[:2], now)
 
     def _on_odometry(self, message: Odometry) -> None:
-        pose, now = to_pose(message), self._node.arrival()
+        pose, now = to_pose(message), self._node.arrival(to_seconds(message.header.stamp))
         if pose is not None and now:
             self._odometry.beat()
             self._gaze.base(to_seconds(message.header.stamp), self.poses.add(now, pose).yaw, now)

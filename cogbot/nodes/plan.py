@@ -73,7 +73,8 @@ def plan(name: str, given: Mapping[str, str]) -> list[Process]:
     if arguments.robot == "gazebo":
         if chosen.get("use_sim_time") is False:
             raise InputError("Gazebo keeps its own time, so use_sim_time cannot be false")
-        values |= {"use_sim_time": True, "sonar": False}
+        # Silence is timed by the wall clock, and a slow world is no fault of the robot's.
+        values |= {"use_sim_time": True, "sonar": False, "stale_after": 1.0}
     values = robot_defaults(values | chosen) | values | chosen
 
     nodes = [node for node in graph.nodes if node.wanted(values)]

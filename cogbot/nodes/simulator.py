@@ -25,6 +25,7 @@ from cogbot.nodes.gazebo import Gazebo
 from cogbot.nodes.inputs import Mailbox, listen
 from cogbot.nodes.messages import to_header, to_point, to_region, to_stamped_point
 from cogbot.nodes.node import LATCHED, CogbotNode, Pulse
+from cogbot.nodes.transform import BaseTransform
 from cogbot.nodes.truth import TruthFile
 from cogbot.settings import topics
 from cogbot.settings.arguments import target_box
@@ -116,6 +117,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
             self._goals = Mailbox(self, Float64MultiArray, topics.HEAD_COMMANDS, self._on_goal, 100)
         if self._base:
             self._odometry = self.create_publisher(OdometryMessage, topics.ODOM, 10)
+            self._transform = BaseTransform(self)
             listen(self, Twist, topics.CMD_VEL, self._on_velocity, 1, ReliabilityPolicy.RELIABLE)
         if self._sonar:
             self._echoes = self.create_publisher(PointStamped, topics.POSITION, 1)
@@ -138,8 +140,12 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
     def _time_of_message(self) -> float:
         return self.robot.now if self.on_sim_time or self._gazebo else self.arrival()
 
+    @property
+    def _pursuits_turn(self) -> bool:
+        return self._frames.silence < self._glances.silence < _PURSUITS_TURN
+
     def step(self) -> None:
-        if self._frames.silence < self._glances.silence < _PURSUITS_TURN:
+        if self._pursuits_turn:
             return
         began, robot = time.monotonic(), self.robot
         if self._goals is not None:
@@ -156,6 +162,8 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
 
     def _follow_gazebo(self) -> None:
         assert self._gazebo is not None
+        if self._gazebo.waits and self._pursuits_turn:
+            return
         now = self._gazebo.step()
         if now > self.robot.now:
             if self._goals is not None:
@@ -163,8 +171,6 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
             self._clock_messages.publish(Clock(clock=to_header(now, "").stamp))
             for message in self.robot.advance(now):
                 self.send(message)
-                if isinstance(message, Frame):
-                    self._gazebo.await_pursuit()
         self._sleep(self._gazebo.rest)
 
     def _sleep(self, seconds: float) -> None:
@@ -241,6 +247,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         pose.orientation.z, pose.orientation.w = math.sin(odometry.yaw / 2), math.cos(odometry.yaw / 2)
         twist.linear.x, twist.angular.z = float(odometry.speed), float(odometry.turn_rate)
         self._odometry.publish(message)
+        self._transform.publish(message)
 
 
 def _camera_info(robot: Robot) -> CameraInfo:

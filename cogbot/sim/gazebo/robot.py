@@ -94,6 +94,13 @@ class GazeboRobot(Robot):
         steps = self._heard[world.JOINTS]
         return steps[-1][0] if steps else self.now
 
+    @property
+    def next_event(self) -> float:
+        """The end of Gazebo's next step, which this waits for."""
+        while (now := self.wait()) <= self.now:
+            pass
+        return now
+
     def start(self) -> float:
         self._noted = self.now - TICK
         return super().start()

@@ -1,5 +1,6 @@
 """A scene and the robot, as files that Gazebo loads."""
 
+import math
 from html import escape
 from pathlib import Path
 from xml.etree import ElementTree
@@ -56,7 +57,7 @@ def write_world(folder: Path, scene: Room, image_size: tuple[int, int], real_tim
   {_plugin("sensors", "Sensors", "<render_engine>ogre2</render_engine>")}
   <scene><ambient>1 1 1 1</ambient><shadows>false</shadows><grid>false</grid></scene>
   <light name="lamp" type="directional">
-    <direction>0.5 0.3 -0.8</direction><diffuse>0.4 0.4 0.4 1</diffuse><specular>0 0 0 1</specular>
+    <direction>0 0 -1</direction><diffuse>0.4 0.4 0.4 1</diffuse><specular>0 0 0 1</specular>
     <cast_shadows>false</cast_shadows>
   </light>
   <model name="room"><static>true</static><link name="link">
@@ -82,10 +83,10 @@ def _truth(topic: str, rate: float) -> str:
     return _plugin("odometry-publisher", "OdometryPublisher", f"{content}<dimensions>3</dimensions>")
 
 
-def _visual(folder: Path, name: str, geometry: str, image: np.ndarray) -> str:
+def _visual(folder: Path, name: str, geometry: str, image: np.ndarray, roll: float = 0.0) -> str:
     cv2.imwrite(str(folder / f"{name}.png"), image)
     return f"""
-    <visual name="{name}"><geometry>{geometry}</geometry><material>
+    <visual name="{name}"><pose>0 0 0 {roll} 0 0</pose><geometry>{geometry}</geometry><material>
       <ambient>1 1 1 1</ambient><diffuse>1 1 1 1</diffuse><specular>0 0 0 1</specular>
       <pbr><metal><albedo_map>{name}.png</albedo_map><metalness>0</metalness><roughness>1</roughness></metal></pbr>
     </material></visual>"""
@@ -103,15 +104,17 @@ def _face(folder: Path, name: str, face: Picture) -> str:
 
 
 def _thing(folder: Path, index: int, thing: Thing) -> str:
-    """A weightless ball or post that passes through everything, at whatever velocity it is given."""
+    """A weightless ball or post that passes through everything, at whatever velocity it is given.
+
+    It is painted in level bands, so that it looks the same from every side, as the scene's thing does.
+    """
     radius, image = f"<radius>{thing.size[0] / 2}</radius>", thing.texture.image
-    shape = f"<cylinder>{radius}<length>{thing.size[1]}</length></cylinder>"
-    visual = _visual(
-        folder,
-        f"thing{index}",
-        shape if thing.upright else f"<sphere>{radius}</sphere>",
-        np.hstack([image] * 2),
-    )
+    bands = np.repeat(image[:, [image.shape[1] // 2]], image.shape[1], axis=1)
+    if thing.upright:
+        shape, roll = f"<cylinder>{radius}<length>{thing.size[1]}</length></cylinder>", 0.0
+    else:
+        shape, roll = f"<sphere>{radius}</sphere>", math.pi / 2  # Gazebo's sphere has its poles along y
+    visual = _visual(folder, f"thing{index}", shape, bands, roll)
     return f"""
   <model name="thing{index}">
     <pose>{" ".join(map(str, thing.centre(0.0)))} 0 0 0</pose>

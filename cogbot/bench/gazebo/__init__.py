@@ -1,0 +1,1 @@
+"""The three graphs in Gazebo, beside a baseline in the same world."""
