@@ -148,3 +148,9 @@
 
     ## When the arena's good and bad things swap; 0 is never. [s]
     # reversal: 0.0
+
+    ## Of the live page. 0 is 8642 or, if that is taken, any free port.
+    # view_port: 0
+
+    ## Start this node. `rviz.launch.py` starts one of its own.
+    # show_markers: false

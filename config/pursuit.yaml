@@ -130,3 +130,9 @@
 
     ## The fastest that Gazebo runs. Lower it on a slow computer.
     # real_time_factor: 1.0
+
+    ## Of the live page. 0 is 8642 or, if that is taken, any free port.
+    # view_port: 0
+
+    ## Start this node. `rviz.launch.py` starts one of its own.
+    # show_markers: false

@@ -28,7 +28,7 @@ class Seen(NamedTuple):
     box: Box
     confidence: float
     bearing: Floats
-    particles: Floats  # empty unless the run has a report
+    particles: Floats  # thinned
 
 
 class Glance(NamedTuple):
@@ -43,7 +43,7 @@ class Glance(NamedTuple):
     prediction: Floats | None
 
 
-def to_message(stamp: float, arrived: float, gaze: Any, with_particles: bool) -> String:
+def to_message(stamp: float, arrived: float, gaze: Any) -> String:
     """Of a `Gaze` that has just taken the frame with `stamp`."""
     view, sighting = gaze.view, gaze.sighting
     fields = {"stamp": stamp, "arrived": arrived, "exposure": gaze.exposure, "mode": gaze.mode}
@@ -52,7 +52,7 @@ def to_message(stamp: float, arrived: float, gaze: Any, with_particles: bool) ->
         fields["view"] = view.heading, view.mount
         fields["lens"] = view.lens.matrix.ravel(), view.lens.size, view.lens.distortion, view.lens.model
     if sighting is not None:
-        particles = sighting.particles if with_particles else np.zeros((0, 2))
+        particles = sighting.particles
         particles = particles[:: 1 + len(particles) // _MOST_PARTICLES].astype(float).round(4)
         fields["sighting"] = sighting.box, sighting.confidence, sighting.bearing, particles
     return String(data=json.dumps(fields, default=lambda array: array.tolist()))

@@ -35,6 +35,7 @@ LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
 RCLPY_VERSION = int(importlib.metadata.version("rclpy").split(".")[0])  # Humble 3, Jazzy 7, Kilted 9
 Problem = tuple[bytes, str]  # a level, and a text that stays the same while the problem does
 
+_CLOCK_LAG = 0.5  # [s], at most; a stamp further ahead is on another clock
 _COMPLAINT_LASTS = 3.0  # [s]
 _STALL = 0.7  # [s] without a turn of the executor
 _PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
@@ -50,6 +51,7 @@ class CogbotNode(Node, Generic[AnySettings]):
         super().__init__(self.settings_class.node)
         self.settings: AnySettings = self._declare_settings()
         self.on_sim_time = bool(self.get_parameter("use_sim_time").value)
+        self.hardware_id = f"cogbot{self.get_namespace().rstrip('/')}"
         self.chores: list[Callable[[], None]] = []  # done ten times a second
         self.started = False
         self.message_info: dict[str, Any] = {}  # of the message being handled, where the middleware tells it
@@ -92,8 +94,13 @@ class CogbotNode(Node, Generic[AnySettings]):
         """[s]; 0 until `/clock` arrives, on simulated time."""
         return self.get_clock().now().nanoseconds / 1e9
 
-    def arrival(self) -> float:
-        """When the message now being handled reached this process, as `now` counts."""
+    def arrival(self, stamp: float = 0.0) -> float:
+        """When the message now being handled reached this process, as `now` counts.
+
+        A message may overtake `/clock`. Its `stamp`, if given, then tells the time.
+        """
+        if self.on_sim_time and 0 < self.now() < stamp < self.now() + _CLOCK_LAG:
+            return stamp
         received = 0 if self.on_sim_time else self.message_info.get("received_timestamp")
         return min(received / 1e9, self.now()) if received else self.now()
 
@@ -150,7 +157,7 @@ class CogbotNode(Node, Generic[AnySettings]):
         status = DiagnosticStatus(
             level=max((level for level, _ in problems), default=OK),
             name=self.get_fully_qualified_name(),
-            hardware_id=f"cogbot{self.get_namespace().rstrip('/')}",
+            hardware_id=self.hardware_id,
             message="; ".join(text for _, text in problems) or ("ok" if self.started else "compiling"),
             values=[KeyValue(key=key, value=_as_text(value)) for key, value in readings.items()],
         )

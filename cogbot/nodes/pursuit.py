@@ -135,13 +135,13 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         stamp = to_seconds(header.stamp)
         self._body.read()
         self._gaze.frame(stamp, image, arrived)
-        self._choice.after_frame(self._gaze, stamp)
+        self._choice.after_frame(self._gaze, stamp, (image.shape[1], image.shape[0]))
         self._send_goal()
         self._frame_times.append(self.now() - arrived)
         self._body.image_size = image.shape[1], image.shape[0]
         self._news.publish(self._gaze, header, image, self._body.poses)
         if self._glances.get_subscription_count():
-            self._glances.publish(glances.to_message(stamp, arrived, self._gaze, bool(self.settings.report)))
+            self._glances.publish(glances.to_message(stamp, arrived, self._gaze))
         self._names.after_frame(image, arrived)
 
     def _on_tick(self) -> None:

@@ -43,6 +43,7 @@ class TargetChoice:
         self._chosen = False  # by the user or the detector, and not by `auto`
         self._picker = DetectionPicker(node.settings.detection_class, node.settings.detection_id)
         Listener(node, RegionOfInterest, topics.SELECT, self._on_select)
+        Listener(node, PolygonStamped, topics.SELECT_STAMPED, self._on_stamped_select)
         Listener(node, Empty, topics.RELEASE, self._on_release)
         Listener(node, PolygonStamped, topics.OFFER, self._on_offer)
         try:
@@ -53,7 +54,8 @@ class TargetChoice:
             self._reads_detections = True
             Listener(node, Detection2DArray, topics.DETECTIONS, self._on_detections)
 
-    def after_frame(self, gaze: Gaze, stamp: float) -> None:
+    def after_frame(self, gaze: Gaze, stamp: float, size: tuple[int, int]) -> None:
+        self._size = size
         if self._gaze is None and gaze.counts["frames used"]:
             self._gaze = gaze
             if self._first_box is not None:
@@ -80,6 +82,23 @@ class TargetChoice:
             gaze.select(box)
         except InputError as error:
             self._node.complain(f"{self._node.resolve_topic_name(topics.SELECT)}: {error}")
+        else:
+            self._chosen = True
+            self._picker.forget()
+
+    def _on_stamped_select(self, corners: PolygonStamped) -> None:
+        gaze, stamp = self._gaze, to_seconds(corners.header.stamp)
+        try:
+            if gaze is None:
+                raise InputError("there is no frame yet to select a target in")
+            box = Box.checked(from_corners(corners), self._size)
+            # As a first detection, it is also taken from a frame whose picture is no longer kept.
+            gaze.release()
+            gaze.detection(stamp, box)
+            if gaze.sighting is None:
+                raise InputError("that frame is unknown, or the head has since turned away")
+        except InputError as error:
+            self._node.complain(f"{self._node.resolve_topic_name(topics.SELECT_STAMPED)}: {error}")
         else:
             self._chosen = True
             self._picker.forget()

@@ -54,7 +54,7 @@ class Arguments(Settings):
     state_dir: str = setting(
         "", "Where calibration and learning are kept. By default, `cogbot` in the user's state folder."
     )
-    view: str = setting("false", "The live page.", choices=("false",))
+    view: bool = setting(False, "Serve the live page, to this computer alone.")
 
     def __post_init__(self) -> None:
         target_box(self.target)

@@ -38,6 +38,12 @@ SELECT = Topic(
     "in",
     "Follow this box of the newest frame. Zero size means the thing at that point.",
 )
+SELECT_STAMPED = Topic(
+    "target/select_stamped",
+    "geometry_msgs/PolygonStamped",
+    "in",
+    "The same as two corners, in the frame with the header's stamp. The live page sends this.",
+)
 RELEASE = Topic("target/release", "std_msgs/Empty", "in", "Drop the target.")
 OFFER = Topic(
     "target/offer",
@@ -86,6 +92,9 @@ PURSUIT = (
     *(IMAGE, COMPRESSED, CAMERA_INFO, JOINT_STATES, HEAD_COMMANDS, HEAD_TRAJECTORY, SELECT, RELEASE, LOOK),
     *(DETECTIONS, MODE, PURSUIT_ENABLE, BOX, TARGET_IMAGE, SEEN, NAME, OFFER, GLANCE, ODOM, DIAGNOSTICS),
 )
+
+MARKERS = Topic("markers", "visualization_msgs/MarkerArray", "out", "For RViz, with `show_markers:=true`.")
+WATCHING = (SELECT_STAMPED, MARKERS)
 
 CMD_VEL = Topic("cmd_vel", "geometry_msgs/Twist or TwistStamped", "out", "Whichever the base subscribes to.")
 DRIVE_ENABLE = Topic("drive/enable", "std_srvs/SetBool", "service", "False stops the base until true.")

@@ -71,7 +71,7 @@ def test_late_detections_take_the_target_over_from_auto_and_pursuit_follows_them
             newest = loop.frame
             loop.step()
             if loop.frame is not newest:
-                choice.after_frame(gaze, loop.frame.stamp)
+                choice.after_frame(gaze, loop.frame.stamp, (320, 240))
                 boxes.append((loop.frame.stamp, robot.box_in(loop.frame)))
                 if len(boxes) % 10 == 6:
                     stamp, box = boxes[-6]

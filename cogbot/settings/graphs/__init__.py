@@ -18,6 +18,7 @@ from cogbot.settings.nodes import (
     ReportSettings,
     SimulatorSettings,
 )
+from cogbot.settings.watching import MarkerSettings, PageSettings
 
 NAMES = sorted(found.name for found in pkgutil.iter_modules(__path__))
 
@@ -46,12 +47,13 @@ class Graph:
     def nodes(self) -> tuple[type[Settings], ...]:
         """Every node that the graph may start."""
         drivers = DeadmanSettings, ServoSettings, SwivelSettings
+        watchers = ReportSettings, PageSettings, MarkerSettings
         deciders = PursuitSettings, CortexSettings, *self.controllers
-        return (*deciders, *drivers, CameraSettings, self.simulator, ReportSettings)
+        return (*deciders, *drivers, CameraSettings, self.simulator, *watchers)
 
     @property
     def topics(self) -> tuple[topics.Topic, ...]:
-        return topics.PURSUIT + topics.BASE + self.own_topics
+        return topics.PURSUIT + topics.BASE + topics.WATCHING + self.own_topics
 
     @property
     def settings(self) -> dict[str, Setting]:
