@@ -8,10 +8,10 @@ from numba import njit
 from cogbot.forecast.trail import HORIZONS, PENDING, Indices, Trail
 from cogbot.geometry.arrays import Floats
 
-# For each horizon: two running mean squares of the miss, their count, and the log of a factor on sigma.
-_SLOW, _FAST, _COUNT, _MARGIN = range(4)
-_SLOW_MEMORY, _FAST_MEMORY = 30.0, 8.0  # [judged forecasts]
-_OUTDATED = 4.0  # the slow mean is at most this many times the fast one, so that it follows a sudden lock
+# For each horizon: three running mean squares of the miss, their count, and the log of a factor on sigma.
+_QUICK, _FAST, _SLOW, _COUNT, _MARGIN = range(5)
+_MEMORIES = (2.5, 8.0, 30.0)  # [judged forecasts]
+_OUTDATED = 5.0  # each mean is at most this many times the next quicker one, so that it follows a sudden lock
 _OUTSIDE = 0.06  # the share of misses beyond twice sigma that the margin steers to
 _MARGIN_RATE = 0.04
 _MARGINS = (-0.1, 0.7)
@@ -20,7 +20,7 @@ _GROWTH = 2.2  # the power of the horizon by which variance is taken to grow
 # So much of the shortest horizon's squared miss is taken for the sensor's noise, not the forecast's fault.
 _SENSOR_SHARE = 0.4
 # Until a track has had the time to show its surprises, a forecast may be off by this share of the way ahead.
-_YOUTH, _EARLY_MISS = 25.0, 0.25
+_YOUTH, _EARLY_MISS = 40.0, 0.27
 _TINY = 1e-60
 
 
@@ -33,9 +33,10 @@ def _judge(pending: Floats, due: Indices, truths: Floats, records: Floats) -> No
         for axis in range(axes):
             squared += (pending[slot, k, axis] - truths[row, axis]) ** 2
         count = records[k, _COUNT] = records[k, _COUNT] + 1.0
-        records[k, _FAST] += (squared - records[k, _FAST]) / min(count, _FAST_MEMORY)
-        records[k, _SLOW] += (squared - records[k, _SLOW]) / min(count, _SLOW_MEMORY)
-        records[k, _SLOW] = min(records[k, _SLOW], _OUTDATED * records[k, _FAST])
+        for mean, memory in enumerate(_MEMORIES):
+            records[k, mean] += (squared - records[k, mean]) / min(count, memory)
+            if mean != _QUICK:
+                records[k, mean] = min(records[k, mean], _OUTDATED * records[k, mean - 1])
         outside = squared > 4.0 * pending[slot, k, axes] ** 2
         margin = records[k, _MARGIN] + _MARGIN_RATE / math.sqrt(HORIZONS[k]) * (outside - _OUTSIDE)
         records[k, _MARGIN] = min(max(margin, _MARGINS[0]), _MARGINS[1])
@@ -45,7 +46,7 @@ def _judge(pending: Floats, due: Indices, truths: Floats, records: Floats) -> No
 def _estimate(records: Floats, position: Floats, forecasts: Floats, kept: Floats) -> None:
     # The shortest horizon is the first to show that the motion has become wilder or calmer.
     unrest = ((records[0, _FAST] + _TINY) / (records[0, _SLOW] + _TINY)) ** 0.3
-    youth = math.exp(-records[0, _COUNT] / _YOUTH)
+    youth = math.exp(-((records[0, _COUNT] / _YOUTH) ** 2))
     variance = 0.0
     for k in range(len(HORIZONS)):
         measured = (records[k, _SLOW] + records[k, _FAST]) / 2
@@ -70,7 +71,7 @@ class Spread:
         self._pending = np.empty((PENDING, len(HORIZONS), axes + 1))  # each forecast, then its sigma
         self._latest = self._pending[0]
         self._latest[:] = 0.0
-        self._records = np.zeros((len(HORIZONS), 4))
+        self._records = np.zeros((len(HORIZONS), 5))
 
     def step(self, trail: Trail, forecasts: Floats) -> None:
         _judge(self._pending, trail.scored.due, trail.scored.truths, self._records)

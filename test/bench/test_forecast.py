@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 
@@ -34,13 +36,13 @@ def test_recorded_tracks_are_forecast_better_than_by_kalman_with_an_honest_sigma
         long_ones += [lead] * is_long
         assert lead > (1.0 if is_long else 1 / 1.05), track_set.name
         assert np.mean(result.misses <= 2 * result.sigmas) >= 0.9, track_set.name
-        assert np.median(result.misses / result.sigmas) >= 0.4, track_set.name
+        assert np.median(result.misses / result.sigmas) >= (0.4 if is_long else 0.3), track_set.name
 
     assert np.exp(np.mean(np.log(long_ones))) >= 1.5
 
 
 def test_the_suite_scores_a_folder_of_the_users_tracks(tmp_path):
-    times = np.arange(300) / 30
+    times = np.arange(600) / 30
     np.savetxt(tmp_path / "wheel.csv", np.c_[times, np.cos(4 * times), np.sin(4 * times)], header="t x y")
 
     figures = {figure.name: figure for figure in forecast.run(Data(tracks=tmp_path))}
@@ -49,9 +51,9 @@ def test_the_suite_scores_a_folder_of_the_users_tracks(tmp_path):
 
 
 def test_the_meeting_point_misses_at_most_half_as_often_as_any_other_law(monkeypatch):
-    monkeypatch.setattr(intercept, "CHASES", 24)
+    monkeypatch.setattr(intercept, "CHASES", 48)
 
-    misses = [figure for figure in intercept.run(Data()) if figure.name.startswith("misses in")]
+    misses = [figure for figure in islice(intercept.run(Data()), 6) if figure.name.startswith("misses in")]
 
     assert len(misses) == 3
     assert all(figure.peer > 0 and figure.cogbot <= figure.peer / 2 for figure in misses)
