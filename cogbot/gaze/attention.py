@@ -51,9 +51,7 @@ class Attention:
         self._finder = self._finder or MotionFinder()
         box = self._finder.update(time, frame.picture, self.view)
         if box is not None:
-            if prefer is not None and self._wants_a_target() and len(self._finder.candidates) > 1:
-                box = next((each for each in self._finder.candidates if prefer(frame.picture, each)), box)
-            self._consider(frame, box)
+            self._consider(frame, [box, *(each for each in self._finder.candidates if each != box)], prefer)
         return frame
 
     def select(self, box: Iterable[float], stamp: float | None) -> None:
@@ -83,16 +81,17 @@ class Attention:
             frame = oldest
         self._follow(frame, checked, asked_for=True)
 
-    def offer(self, stamp: float, box: Iterable[float]) -> None:
+    def offer(self, stamp: float, boxes: Iterable[Iterable[float]], prefer: Preference | None) -> None:
         frame = self._frames.stamped(stamp)
         if frame is not None and frame.image is not None:
-            self._consider(frame, Box.checked(box, self._size))
+            self._consider(frame, [Box.checked(box, self._size) for box in boxes], prefer)
 
-    def _consider(self, frame: Frame, moving: Box) -> None:
+    def _consider(self, frame: Frame, moving: list[Box], prefer: Preference | None) -> None:
         if self._wants_a_target():
-            self._follow(frame, moving, asked_for=False)
+            liked = (box for box in moving if prefer and len(moving) > 1 and prefer(frame.picture, box))
+            self._follow(frame, next(liked, moving[0]), asked_for=False)
         elif self.belief is not None and self._head is not None:
-            self.belief.hint(self._head.view(frame.time).bearing(moving.centre))
+            self.belief.hint(self._head.view(frame.time).bearing(moving[0].centre))
 
     def _wants_a_target(self) -> bool:
         given_up = self.belief is None or (self.belief.unseen > SEARCHING and not self._asked_for)

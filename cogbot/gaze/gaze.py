@@ -118,9 +118,9 @@ class Gaze:
         """The target's box in the frame with `stamp`, however late. The first one chooses the target."""
         self._attention.detection(stamp, box)
 
-    def offer(self, stamp: float, box: Iterable[float]) -> None:
-        """A moving thing that something else found in the frame with `stamp`; it may be the target."""
-        self._attention.offer(stamp, box)
+    def offer(self, stamp: float, box: Iterable[float], *others: Iterable[float]) -> None:
+        """Moving things that something else found in the frame with `stamp`, the likeliest target first."""
+        self._attention.offer(stamp, (box, *others), self.prefer)
 
     def release(self) -> None:
         """Drops the target. The head stays where it is."""
