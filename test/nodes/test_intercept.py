@@ -50,7 +50,9 @@ def test_only_the_simulator_drives_unasked():
 
 
 def test_the_simulated_robot_meets_a_circling_ball_that_is_faster_than_it(tmp_path):
-    with Command("run", "intercept", "use_sim_time:=true", f"report:={tmp_path}") as command:
+    with Command(
+        "run", "intercept", "use_sim_time:=true", "stale_after:=5", f"report:={tmp_path}"
+    ) as command:
         with rig(namespace="/watcher") as watcher:
             meetings = watcher.watch(PointStamped, f"/sim/{topics.MEETING}")
             assert watcher.until(lambda: len(meetings) > 220, 300)

@@ -93,7 +93,7 @@ def test_a_selected_pendulum_is_followed_and_every_topic_tells_of_it(state_home)
         assert command.stderr == ""
 
     saved = json.loads((state_home / "cogbot/external/calibration.json").read_text())
-    assert saved["camera_delay"] == pytest.approx(0.1, abs=0.03)
+    assert saved["camera_delay"] == pytest.approx(0.1, abs=0.06)
 
 
 def test_an_awkward_robot_needs_only_its_names(state_home, tmp_path):

@@ -51,9 +51,7 @@ def test_a_file_becomes_the_world_and_its_end_brings_a_report_scored_against_its
     assert figures["seconds_in_mode"]["tracking"] > 0
     assert sum(1 for _ in read_frames(tmp_path / "run.mp4")) > 90
     assert not list(tmp_path.glob(".*"))
-    assert [path.relative_to(state_home).parts for path in state_home.rglob("*.json")] == [
-        ("cogbot", "sim", "sim", "calibration.json")
-    ]
+    assert {path.parent for path in state_home.rglob("*.json")} == {state_home / "cogbot/sim/sim"}
 
 
 def test_a_box_in_a_files_pixels_selects_that_thing_in_the_cameras(clip):

@@ -72,6 +72,12 @@ class Rig(SimulatorNode[SimulatorSettings]):
             self._executor.spin_once(timeout_sec=0.05)
         return True
 
+    def close(self) -> None:
+        if self.terminal is not None:
+            self.terminal.unplug()
+        self._executor.shutdown()
+        self.destroy_node()
+
     def run_for(self, seconds: float) -> None:
         """By the robot's clock."""
         end = self.robot.now + seconds
@@ -114,8 +120,6 @@ def rig(
     try:
         node = Rig(head)
         yield node
-        if node.terminal is not None:
-            node.terminal.unplug()
-        node.destroy_node()
+        node.close()
     finally:
         rclpy.try_shutdown()
