@@ -12,8 +12,8 @@ from numpy.typing import NDArray
 
 from cogbot.behaviour.find_flee import looks
 from cogbot.behaviour.find_flee.kinds import Kind, Lesson
-from cogbot.errors import InputError
-from cogbot.files.state import DamagedStateError, load_state, save_state, set_aside
+from cogbot.files.kept import KeptFile
+from cogbot.files.state import load_state, save_state
 from cogbot.neurons import carl
 
 FILE_NAME = "learning.json"
@@ -21,43 +21,34 @@ _VERSION = 1
 
 
 class LearningFile:
-    """Never stops a run, and never overwrites a file that it could not read. `trouble` says what is wrong."""
+    """A running robot's file, which `cogbot learned --forget` may change under it."""
 
     def __init__(self, folder: Path) -> None:
-        self.path = folder / FILE_NAME
-        self.trouble: str | None = None
-        self._replaceable = True
+        self._file = KeptFile(folder / FILE_NAME)
         self._known_as: tuple[int, int] | None = None
 
     @property
+    def trouble(self) -> str | None:
+        return self._file.trouble
+
+    @property
     def changed_elsewhere(self) -> bool:
-        """Such as by `cogbot learned --forget`."""
         return self._signature() != self._known_as
 
     def load(self) -> list[Kind]:
-        self.trouble, self._replaceable, kinds = None, True, []
-        try:
-            try:
-                kinds = load(self.path)
-            except DamagedStateError as error:
-                self.trouble = f"{error}; it is now {set_aside(self.path).name}, and learning starts afresh"
-        except (InputError, OSError) as error:  # unreadable, or from a later release
-            self.trouble, self._replaceable = f"{error}; it is left as it is, and no learning is kept", False
+        self._file = KeptFile(self._file.path)
+        kinds = self._file.load(load) or []
         self._known_as = self._signature()
         return kinds
 
     def save(self, kinds: Iterable[Kind]) -> None:
-        if not self._replaceable or self.changed_elsewhere:
-            return
-        try:
-            save(self.path, kinds)
-        except (InputError, OSError) as error:
-            self.trouble = f"the learning is not kept: {error}"
-        self._known_as = self._signature()
+        if not self.changed_elsewhere:
+            self._file.save(lambda path: save(path, kinds))
+            self._known_as = self._signature()
 
     def _signature(self) -> tuple[int, int] | None:
         try:
-            status = self.path.stat()
+            status = self._file.path.stat()
         except OSError:
             return None
         return status.st_mtime_ns, status.st_size
@@ -83,8 +74,7 @@ def save(path: Path, kinds: Iterable[Kind]) -> None:
 
 
 def load(path: Path) -> list[Kind]:
-    """No file means that nothing has been learned."""
-    return load_state(path, _VERSION, _kinds) if path.exists() else []
+    return load_state(path, _VERSION, _kinds)
 
 
 def _kinds(fields: dict[str, Any]) -> list[Kind]:
