@@ -18,8 +18,9 @@
     ## Send [tilt, pan], for a controller that lists its joints so.
     # tilt_first: false
 
-    ## What looks for moving things: frame differencing within pursuit, or the spiking cortex as a node.
-    # finder: "difference"
+    ## What looks for moving things: the spiking cortex as a node, or frame differencing within pursuit.
+    ## `auto` is the cortex for `target:=auto`, and differencing otherwise.
+    # finder: "auto"
 
     ## The lowest and highest goal: 75°, or 45° on a servo bus. [rad]
     # pan_limits: [-1.3089, 1.3089]

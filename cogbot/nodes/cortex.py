@@ -14,7 +14,9 @@ from cogbot.nodes.messages import to_corners
 from cogbot.nodes.node import LATCHED, CogbotNode
 from cogbot.settings import topics
 from cogbot.settings.nodes import CortexSettings
+from cogbot.vision.cortex.blobs import Find
 from cogbot.vision.cortex.finder import CortexFinder, warm_up
+from cogbot.vision.motion import MotionFinder
 
 _NICENESS = 5  # where cores are few, pursuit runs first and this node skips frames
 
@@ -26,6 +28,8 @@ class CortexNode(CogbotNode[CortexSettings]):
         super().__init__()
         self._modes = ("idle", "searching") if self.settings.target == "auto" else ("searching",)
         self._finder = CortexFinder()
+        # The cortex finds a thing in an earlier frame, which cannot be named if all have one stamp.
+        self._stand_in = MotionFinder()
         self._last_stamp: float | None = None  # of the frame before, if that was searched
         self._frame_times: deque[float] = deque(maxlen=60)  # [s]
         self._counts = {"frames searched": 0, "offers": 0}
@@ -46,18 +50,18 @@ class CortexNode(CogbotNode[CortexSettings]):
     def _on_frame(self, glance: Glance, image: Image) -> None:
         if glance.mode not in self._modes or glance.view is None:
             self._finder.forget()
-            self._last_stamp = None
+            self._stand_in, self._last_stamp = MotionFinder(), None
             return
-        if glance.stamp == self._last_stamp:
-            self.complain(
-                "the camera repeats its stamps, so a find cannot name its frame; use finder:=difference"
-            )
-        self._last_stamp, began = glance.stamp, time.monotonic()
-        find = self._finder.update(glance.stamp, image, glance.view)
+        began, find = time.monotonic(), None
+        if glance.stamp != self._last_stamp:
+            find = self._finder.update(glance.stamp, image, glance.view)
+        elif box := self._stand_in.update(glance.arrived, image, glance.view):
+            find = Find(glance.stamp, box)
+        self._last_stamp = glance.stamp
         self._frame_times.append(time.monotonic() - began)
         self._counts["frames searched"] += 1
         if find is not None:
-            self._offers.publish(to_corners(*find))
+            self._offers.publish(to_corners(find.stamp, (find.box, *find.others)))
             self._counts["offers"] += 1
 
 

@@ -39,19 +39,18 @@ def to_region(box: Box, image_size: tuple[int, int]) -> RegionOfInterest:
     return RegionOfInterest(x_offset=left, y_offset=top, width=right - left, height=bottom - top)
 
 
-def to_corners(seconds: float, box: Box) -> PolygonStamped:
+def to_corners(seconds: float, boxes: Iterable[Box]) -> PolygonStamped:
     message = PolygonStamped(header=to_header(seconds, ""))
-    message.polygon.points = [Point32(x=box.x, y=box.y), Point32(x=box.x + box.w, y=box.y + box.h)]
+    message.polygon.points = [Point32(x=x + far * w, y=y + far * h) for x, y, w, h in boxes for far in (0, 1)]
     return message
 
 
-def from_corners(message: PolygonStamped) -> Box:
-    if len(message.polygon.points) != 2:
-        raise InputError("give a box as two corners")
-    first, second = message.polygon.points
-    return Box(
-        min(first.x, second.x), min(first.y, second.y), abs(second.x - first.x), abs(second.y - first.y)
-    )
+def from_corners(message: PolygonStamped) -> list[Box]:
+    points = list(message.polygon.points)
+    if not points or len(points) % 2:
+        raise InputError("give each box as two corners, top left and bottom right")
+    pairs = zip(points[::2], points[1::2], strict=True)
+    return [Box(near.x, near.y, far.x - near.x, far.y - near.y) for near, far in pairs]
 
 
 def to_pose(odometry: Odometry) -> Pose | None:

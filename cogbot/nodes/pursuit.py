@@ -25,7 +25,7 @@ from cogbot.nodes.messages import to_seconds
 from cogbot.nodes.node import ERROR, LATCHED, WARN, CogbotNode, Problem, Pulse
 from cogbot.nodes.targets import TargetChoice, TargetNews
 from cogbot.settings import topics
-from cogbot.settings.nodes import PursuitSettings
+from cogbot.settings.nodes import CortexSettings, PursuitSettings
 
 _STALL = 0.15  # [s] between ticks
 _DISCOVERY_PATIENCE = 6.0  # [s] for the camera and the head to show up
@@ -48,7 +48,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
             **head,
             calibration=None if settings.calibrate_only else saved,
             auto_target=settings.target == "auto",
-            own_finder=settings.finder == "difference",
+            own_finder=not CortexSettings.wanted(vars(settings)),
             delay_compensation=settings.delay_compensation,
             anticipation=settings.anticipation,
         )

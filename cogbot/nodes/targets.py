@@ -106,7 +106,7 @@ class TargetChoice:
     def _on_offer(self, corners: PolygonStamped) -> None:
         try:
             if self._gaze is not None:
-                self._gaze.offer(to_seconds(corners.header.stamp), from_corners(corners))
+                self._gaze.offer(to_seconds(corners.header.stamp), *from_corners(corners))
         except InputError as error:
             self._node.complain(f"{self._node.resolve_topic_name(topics.OFFER)}: {error}")
 

@@ -47,9 +47,10 @@ class PursuitSettings(HeadSettings):
     report: str = Arguments.like("report")
     record: str = Arguments.like("record")
     finder: str = setting(
-        "difference",
-        "What looks for moving things: frame differencing within pursuit, or the spiking cortex as a node.",
-        choices=("difference", "cortex"),
+        "auto",
+        "What looks for moving things: the spiking cortex as a node, or frame differencing within pursuit. "
+        "`auto` is the cortex for `target:=auto`, and differencing otherwise.",
+        choices=("auto", "cortex", "difference"),
     )
     pan_limits: tuple[float, float] = setting(
         (-1.3089, 1.3089),
@@ -115,7 +116,8 @@ class CortexSettings(Settings):
 
     @classmethod
     def wanted(cls, values: Mapping[str, Value]) -> bool:
-        return values.get("finder", PursuitSettings.finder) == "cortex"
+        finder = values.get("finder", PursuitSettings.finder)
+        return finder == "cortex" or (finder == "auto" and values.get("target", cls.target) == "auto")
 
 
 @dataclass(frozen=True)

@@ -49,7 +49,7 @@ OFFER = Topic(
     "target/offer",
     "geometry_msgs/PolygonStamped",
     "inner",
-    "A moving thing that the cortex found: two opposite corners in pixels, with their frame's stamp.",
+    "Moving things that the cortex found, strongest first: two corners of each, with their frame's stamp.",
 )
 LOOK = Topic(
     "pursuit/look",

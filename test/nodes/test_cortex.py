@@ -2,6 +2,7 @@
 
 import math
 
+import pytest
 from geometry_msgs.msg import PolygonStamped
 from ros_helpers import diagnosed, publisher
 
@@ -10,19 +11,23 @@ from cogbot.bench.live.rig import rig
 from cogbot.nodes.plan import plan
 from cogbot.settings import topics
 from cogbot.sim import score
+from cogbot.sim.spec import REFERENCE
 
 
 def test_the_cortex_runs_only_when_it_is_the_finder():
     def nodes(**given):
         return [process.node for process in plan("pursuit", given)]
 
-    assert "cortex" in nodes(finder="cortex")
+    assert "cortex" in nodes()
+    assert "cortex" in nodes(finder="cortex", target="none")
+    assert "cortex" not in nodes(target="none")
     assert "cortex" not in nodes(finder="difference")
 
 
-def test_the_cortex_finds_the_target_that_pursuit_then_follows_and_a_bad_offer_is_only_reported():
+@pytest.mark.parametrize("stamps", ["exposure", "zero"])
+def test_the_node_finds_the_target_that_pursuit_then_follows_and_a_bad_offer_is_only_reported(stamps):
     words = "run", "pursuit", "robot:=external", "use_sim_time:=true", "finder:=cortex"
-    with rig(use_sim_time=True, scene="wander") as robot, Command(*words):
+    with rig(REFERENCE.but(stamps=stamps), use_sim_time=True, scene="wander") as robot, Command(*words):
         offers = robot.watch(PolygonStamped, topics.OFFER)
         assert robot.until(lambda: robot.mode == "tracking" and offers)
         robot.run_for(2)

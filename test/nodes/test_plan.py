@@ -19,7 +19,9 @@ def with_file(tmp_path):
 
 def test_the_simulator_keeps_to_its_own_namespace_and_a_real_robot_has_none():
     assert {process.namespace for process in planned().values()} == {"/sim"}
-    assert {name: one.namespace for name, one in planned("robot:=external").items()} == {"pursuit": ""}
+    assert {name: one.namespace for name, one in planned("robot:=external", "target:=none").items()} == {
+        "pursuit": ""
+    }
     assert planned("namespace:=/")["simulator"].namespace == ""
 
 

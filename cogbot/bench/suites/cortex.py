@@ -20,7 +20,7 @@ from cogbot.vision.cortex.finder import warm_up
 from cogbot.vision.cortex.rivals import FINDERS
 
 _TARGET = "the target"
-_STILL_FILM = 5.0  # [s]
+_STILL_FILM = 2.2  # [s]
 
 
 def run(data: Data) -> Iterator[Figure]:
@@ -41,7 +41,7 @@ def costs() -> Iterator[Figure]:
     yield Figure("cortex: 64x64, motion path", "x real time", 1 / speed.cost(64, ["decision"]), 1, _TARGET)
 
 
-def finding(count: int = 10, still_films: int = 2, first_seed: int = 0) -> Iterator[Figure]:
+def finding(count: int = 7, still_films: int = 4, first_seed: int = 500) -> Iterator[Figure]:
     """`count` targets and `still_films` scenes without one, in each condition."""
 
     def found_lately(score: Score) -> float:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from cogbot.geometry.arrays import Image
+from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
 from cogbot.geometry.view import View
 from cogbot.vision.cortex.network import SIDES
@@ -17,12 +17,14 @@ from cogbot.vision.cortex.v1 import Singles
 CELL = 4  # [px] of a window, to one place in the cortex
 _BORDER = 3  # [cells] in which motion is not believed
 _OUTLINE = 0.18  # share of a thing's strongest change that counts as part of it
+_MOST = 3  # things in one find
 _CONFIRMATIONS = 3  # frames running in which a thing must stand out
 
 
 class Find(NamedTuple):
     stamp: float  # of an earlier frame: motion is measured on both sides of it
     box: Box  # in that frame
+    others: tuple[Box, ...] = ()  # weaker things that move there too
 
 
 class SteadiedFinder(ABC):
@@ -30,7 +32,7 @@ class SteadiedFinder(ABC):
 
     def __init__(self, frames: int) -> None:
         self._steadier = Steadier(frames)
-        self._box, self._streak = Box(0, 0, 0, 0), 0
+        self._followed: list[tuple[Box, int]] = []  # blobs, and for how many frames each has lasted
 
     @abstractmethod
     def evidence(self, window: Window) -> Singles:
@@ -42,14 +44,25 @@ class SteadiedFinder(ABC):
 
     def update(self, stamp: float, image: Image, view: View | None = None) -> Find | None:
         window = self._steadier.add(stamp, image, view)
-        box = _strongest_blob(self.evidence(window)) if window else None
-        if window is None or box is None:
-            self._streak = 0
+        blobs = _blobs(self.evidence(window)) if window else []
+        followed = [] if window is None or window.fresh else self._followed
+        slide = window.slide if window else np.zeros(2)
+        self._followed = [
+            (
+                blob,
+                1 + max((streak for before, streak in followed if _follows(blob, before, slide)), default=0),
+            )
+            for blob in blobs
+        ]
+        if window is None or not blobs or self._followed[0][1] < _CONFIRMATIONS:
             return None
-        same = np.hypot(*(np.subtract(box.centre, self._box.centre) - window.slide)) < max(box.w, box.h)
-        self._box, self._streak = box, 1 + self._streak * bool(same and not window.fresh)
-        box = _tightened(box, window) if self._streak >= _CONFIRMATIONS else None
-        return None if box is None else Find(window.stamp, self._steadier.to_frame(box))
+        box = _tightened(blobs[0], window)
+        if box is None:
+            return None
+        lasting = [blob for blob, streak in self._followed[1:] if streak >= _CONFIRMATIONS]
+        others = filter(None, (_tightened(blob, window) for blob in lasting))
+        apart = tuple(self._steadier.to_frame(other) for other in others if not other.overlap(box))
+        return Find(window.stamp, self._steadier.to_frame(box), apart)
 
 
 def to_cells(picture: Singles) -> Singles:
@@ -57,15 +70,26 @@ def to_cells(picture: Singles) -> Singles:
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.float32)
 
 
-def _strongest_blob(evidence: Singles) -> Box | None:
-    """[px] of the window."""
-    inside = evidence[_BORDER:-_BORDER, _BORDER:-_BORDER]
-    _, peak, _, (x, y) = cv2.minMaxLoc(inside)
-    if peak <= 1:
-        return None
-    _, labels, boxes, _ = cv2.connectedComponentsWithStats((evidence > peak / 2).astype(np.uint8))
-    box = boxes[labels[y + _BORDER, x + _BORDER], :4]
-    return Box(*(float(CELL * value) for value in box)) if box[2] * box[3] < evidence.size / 2 else None
+def _follows(blob: Box, before: Box, slide: Floats) -> bool:
+    return math.dist(blob.centre, before.centre + slide) < max(blob.w, blob.h)
+
+
+def _blobs(evidence: Singles) -> list[Box]:
+    """[px] of the window, strongest first. Each reaches down to half its peak."""
+    unclaimed, blobs = np.zeros_like(evidence), list[Box]()
+    unclaimed[_BORDER:-_BORDER, _BORDER:-_BORDER] = evidence[_BORDER:-_BORDER, _BORDER:-_BORDER]
+    while len(blobs) < _MOST:
+        _, peak, _, (x, y) = cv2.minMaxLoc(unclaimed)
+        if not peak > 1:
+            break
+        _, labels, stats, _ = cv2.connectedComponentsWithStats((evidence > peak / 2).astype(np.uint8))
+        box = stats[labels[y, x], :4]
+        if box[2] * box[3] >= evidence.size / 2:  # it is the background that moves
+            break
+        blobs.append(Box(*(float(CELL * value) for value in box)))
+        _, skirts = cv2.connectedComponents((evidence > max(1, peak / 4)).astype(np.uint8))
+        unclaimed[skirts == skirts[y, x]] = 0
+    return blobs
 
 
 def _tightened(blob: Box, window: Window) -> Box | None:

@@ -47,6 +47,17 @@ def test_a_thing_that_sets_off_from_rest_gets_its_whole_box(speed):
     assert find.box.overlap(Box(60 + speed * (30 * find.stamp - 10), 100, 40, 40)) > 0.5
 
 
+def test_a_second_moving_thing_comes_with_the_first():
+    finder, patch = CortexFinder(), textures.clutter(2, 40, 30)
+    for frame in range(12):
+        image = WALL.copy()
+        image[40:80, 60 + 3 * frame :][:, :40] = image[160:200, 220 - 3 * frame :][:, :40] = patch
+        find = finder.update(frame / 30, image)
+
+    heights = sorted(box.centre[1] for box in (find.box, *find.others))
+    assert heights == pytest.approx([60, 180], abs=8)
+
+
 def test_odd_frames_and_stamps_find_nothing_and_break_nothing():
     finder = CortexFinder()
     frames = [WALL, WALL[..., 0], WALL[:16, :16], WALL[:3], np.zeros_like(WALL), WALL.transpose(1, 0, 2)]
