@@ -81,7 +81,7 @@ def test_the_simulator_offers_only_a_real_robots_topics_and_ctrl_c_leaves_a_repo
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_a_signal_to_the_runner_alone_while_nodes_are_loading_ends_them_all(number):
     with rig(namespace="/watcher") as watcher, Command("run", "pursuit") as command:
-        assert watcher.until(lambda: len(command.nodes()) == 2)
+        assert watcher.until(lambda: len(command.nodes()) == 3)
 
         command.process.send_signal(number)
 
@@ -91,7 +91,7 @@ def test_a_signal_to_the_runner_alone_while_nodes_are_loading_ends_them_all(numb
 
 def test_a_killed_node_ends_the_graph_with_a_failure_that_names_it():
     with rig(namespace="/watcher") as watcher, Command("run", "pursuit") as command:
-        assert watcher.until(lambda: len(command.nodes()) == 2)
+        assert watcher.until(lambda: len(command.nodes()) == 3)
 
         os.kill(command.nodes()["simulator"], signal.SIGKILL)
 
