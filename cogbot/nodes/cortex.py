@@ -6,12 +6,11 @@ import time
 from collections import deque
 
 from geometry_msgs.msg import PolygonStamped
-from std_msgs.msg import String
 
 from cogbot.geometry.arrays import Image
 from cogbot.nodes.glances import Glance, Glances
 from cogbot.nodes.messages import to_corners
-from cogbot.nodes.node import LATCHED, CogbotNode
+from cogbot.nodes.node import CogbotNode
 from cogbot.settings import topics
 from cogbot.settings.nodes import CortexSettings
 from cogbot.vision.cortex.blobs import Find
@@ -41,7 +40,6 @@ class CortexNode(CogbotNode[CortexSettings]):
     def start(self) -> None:
         os.nice(_NICENESS)
         Glances(self, self._on_frame)
-        self.create_subscription(String, topics.MODE, lambda _: None, LATCHED)  # pursuit waits for this
 
     def readings(self) -> dict[str, object]:
         times = {"time a frame [ms]": 1e3 * statistics.median(self._frame_times)} if self._frame_times else {}

@@ -13,7 +13,7 @@ from cogbot.settings import graphs, topics
 from cogbot.settings.arguments import ROS_NAME, SIMULATORS, Arguments
 from cogbot.settings.declaration import Value, unknown
 from cogbot.settings.hardware import SwivelSettings, robot_defaults
-from cogbot.settings.nodes import CortexSettings, DeadmanSettings, DriverSettings, ReportSettings
+from cogbot.settings.nodes import DeadmanSettings, DriverSettings, ReportSettings
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def plan(name: str, given: Mapping[str, str]) -> list[Process]:
     nodes = [node for node in graph.nodes if node.wanted(values)]
     if not any(issubclass(node, DriverSettings) for node in nodes):
         nodes = [node for node in nodes if node is not DeadmanSettings]
-    awaited = [node.node for node in nodes if node in (*graph.controllers, CortexSettings, ReportSettings)]
+    awaited = [node.node for node in nodes if node in (*graph.controllers, ReportSettings)]
     awaited += [graph.simulator.node] * (arguments.robot == "gazebo")  # it takes seconds to start
     values.setdefault("awaited_nodes", ",".join(awaited))
 

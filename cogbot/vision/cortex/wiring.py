@@ -30,7 +30,8 @@ def scatter(links: list[Link], size: tuple[int, int], random: np.random.Generato
         moments = [link.moments(size) for link in links if AREAS[link.source].inhibits == inhibits]
         _, mean, variance = np.sum(moments, axis=0) if moments else np.zeros((3, 1))
         if variance.all():
-            gains[int(inhibits)] = random.gamma(mean**2 / variance, variance / mean**2, gains.shape[1:])
+            synapses = mean**2 / variance  # of equal weight, that would vary as much
+            gains[int(inhibits)] = random.poisson(synapses, gains.shape[1:]) / synapses
             # Inhibition comes through one synapse or a few, so Gaussian noise would not describe it.
             if not inhibits:
                 noise[:] = np.sqrt(variance / mean) * random.standard_normal(noise.shape, np.float32)
