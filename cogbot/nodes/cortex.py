@@ -59,7 +59,7 @@ class CortexNode(CogbotNode[CortexSettings]):
         self._frame_times.append(time.monotonic() - began)
         self._counts["frames searched"] += 1
         if find is not None:
-            self._offers.publish(to_corners(find.stamp, (find.box, *find.others)))
+            self._offers.publish(to_corners(find.stamp, find.box, *find.others))
             self._counts["offers"] += 1
 
 

@@ -39,18 +39,25 @@ def to_region(box: Box, image_size: tuple[int, int]) -> RegionOfInterest:
     return RegionOfInterest(x_offset=left, y_offset=top, width=right - left, height=bottom - top)
 
 
-def to_corners(seconds: float, boxes: Iterable[Box]) -> PolygonStamped:
+def to_corners(seconds: float, *boxes: Box) -> PolygonStamped:
     message = PolygonStamped(header=to_header(seconds, ""))
     message.polygon.points = [Point32(x=x + far * w, y=y + far * h) for x, y, w, h in boxes for far in (0, 1)]
     return message
 
 
-def from_corners(message: PolygonStamped) -> list[Box]:
+def boxes_from_corners(message: PolygonStamped) -> list[Box]:
     points = list(message.polygon.points)
     if not points or len(points) % 2:
-        raise InputError("give each box as two corners, top left and bottom right")
+        raise InputError("give a box as two corners")
     pairs = zip(points[::2], points[1::2], strict=True)
-    return [Box(near.x, near.y, far.x - near.x, far.y - near.y) for near, far in pairs]
+    return [Box(min(a.x, b.x), min(a.y, b.y), abs(b.x - a.x), abs(b.y - a.y)) for a, b in pairs]
+
+
+def from_corners(message: PolygonStamped) -> Box:
+    box, *others = boxes_from_corners(message)
+    if others:
+        raise InputError("give one box, as two corners")
+    return box
 
 
 def to_pose(odometry: Odometry) -> Pose | None:

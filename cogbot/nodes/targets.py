@@ -19,7 +19,7 @@ from cogbot.geometry.ranging import Rangefinder
 from cogbot.nodes import images
 from cogbot.nodes.detections import DetectionPicker
 from cogbot.nodes.inputs import Listener
-from cogbot.nodes.messages import from_corners, to_region, to_seconds, to_stamped_point
+from cogbot.nodes.messages import boxes_from_corners, from_corners, to_region, to_seconds, to_stamped_point
 from cogbot.nodes.node import WARN, CogbotNode, Problem
 from cogbot.settings import topics
 from cogbot.settings.arguments import target_box
@@ -106,7 +106,7 @@ class TargetChoice:
     def _on_offer(self, corners: PolygonStamped) -> None:
         try:
             if self._gaze is not None:
-                self._gaze.offer(to_seconds(corners.header.stamp), *from_corners(corners))
+                self._gaze.offer(to_seconds(corners.header.stamp), *boxes_from_corners(corners))
         except InputError as error:
             self._node.complain(f"{self._node.resolve_topic_name(topics.OFFER)}: {error}")
 
