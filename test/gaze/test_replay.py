@@ -88,3 +88,18 @@ def test_a_disk_that_fills_ends_the_recording_and_not_the_run(tmp_path, monkeypa
     assert "nearly full" in gaze.trouble
     assert gaze.counts["frames used"] == 5
     assert len(list(replay(tmp_path / "run"))) == 1
+
+
+def test_a_choice_that_the_callers_own_code_made_replays_too(tmp_path):
+    scene = scenes.before_head(lambda time: (0.1 + 0.2 * time, 0.0))
+    scene.things += scenes.before_head(lambda time: (-0.1 - 0.2 * time, 0.0), seed=1).things
+    robot = Robot(scene)
+    gaze, asked = Recorder(tmp_path / "run", auto_target=True), []
+    gaze.prefer = lambda _, box: asked.append(box) or len(asked) == 2
+    loop = Lockstep(gaze, robot)
+    loop.calibrate()
+    loop.run_until(1.5)
+    gaze.close()
+
+    assert len(asked) == 2
+    assert all(command.recorded == command.replayed for command in replay(tmp_path / "run"))

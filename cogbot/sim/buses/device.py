@@ -27,6 +27,7 @@ class Device(ABC):
             replace(robot.head.servos, encoder_step=0.0), robot.scene.first_heading(), robot.now
         )
         self._goal = list(self._shafts.reading)
+        self._shafts.advance(robot.now + 1e-6)  # loads the kernel, which would make the first reply late
 
     @abstractmethod
     def hear(self, time: float, byte: int) -> list[bytes]:
