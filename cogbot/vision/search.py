@@ -13,6 +13,7 @@ _PROMISING = -3.0  # evidence that is worth a closer look
 _SHORTLIST = 3  # peaks
 _SAME = 0.3  # overlap
 _HINT_LASTS = 0.5  # [s]
+_FIRST_SWEEP = 4  # frames
 _ZOOMS = (1.0, 0.8, 1.0, 1.25, 1.0, 0.64, 1.0, 1.56)  # tried in turn
 
 
@@ -31,7 +32,7 @@ class Search:
         self._hint = stamp, bearing
 
     def step(
-        self, frame: Frame, expected: Pose, near: list[Candidate], taken: list[Candidate]
+        self, frame: Frame, expected: Pose, absence: float, near: list[Candidate], taken: list[Candidate]
     ) -> Candidate | None:
         """The best of the candidates `near` and of those found now, other than the ones already `taken`."""
 
@@ -41,7 +42,7 @@ class Search:
         target = self._target
         peaks = [
             peak
-            for pixel, zoom in self._places(frame, expected)
+            for pixel, zoom in self._places(frame, expected, absence)
             for peak in target.peaks(frame.image, target.pose_at(frame, pixel).stretched(zoom))[:2]
         ]
         shortlist = sorted(filter(is_new, peaks), key=lambda peak: -peak.score)[:_SHORTLIST]
@@ -64,13 +65,12 @@ class Search:
                 return target.judge(frame.image, peak)
         return None
 
-    def _places(self, frame: Frame, expected: Pose) -> list[tuple[Floats, Floats]]:
+    def _places(self, frame: Frame, expected: Pose, absence: float) -> list[tuple[Floats, Floats]]:
         """The pixel and zoom of each window."""
         self._frames += 1
-        # The first sweep is at the old size. Later ones allow that the distance has changed.
-        zoom = np.full(
-            2, _ZOOMS[self._frames % len(_ZOOMS)] ** min(1.0, max(0.0, frame.stamp - self.start - 0.3))
-        )
+        # The first sweep is at the old size. The longer the absence, the more the distance may have changed.
+        doubt = min(1.0, max(0.0, absence - 0.3)) if self._frames > _FIRST_SWEEP else 0.0
+        zoom = np.full(2, _ZOOMS[self._frames % len(_ZOOMS)] ** doubt)
         tiles = self._sweep.next(frame, expected, self._target.appearance.reach, self._target.earlier_sight)
         places = [(pixel, zoom) for pixel in tiles]
         if self._lead is not None:

@@ -99,7 +99,7 @@ class Tracker:
         if settled or (not admitted and _is_blank(frame.image, expected)):
             self._search = Search(target, frame.stamp)
         elif self._frames % 2 or (not admitted and frame.stamp < self._search.start + _URGENT):
-            found = self._search.step(frame, expected, near, admitted)
+            found = self._search.step(frame, expected, self._absence, near, admitted)
             if found and self._admits(frame, found := self._rivals.discount(frame, found, expected.centre)):
                 admitted.append(found)
 
