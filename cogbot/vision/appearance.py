@@ -16,7 +16,7 @@ from cogbot.vision.size import Sample, SizeFilter
 
 _TARGET_CELLS = 9.0  # the target's mean side
 _FEWEST_CELLS = 5.0
-_PADDING = 26  # [cells] of window beyond the target
+_PADDING = 24  # [cells] of window beyond the target
 _ELONGATION = 1.8  # the root of the most that the model's sides differ by
 _COLOUR_SHARE = 0.25  # of a score
 _COLOUR_RESERVE = 0.3  # is added to that where the colours are distinct and the pattern is faint

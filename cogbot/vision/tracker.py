@@ -30,7 +30,7 @@ _DOUBT = 1.5  # under this, look elsewhere too
 _UNSEEN = 0.45  # the most confidence in a prediction
 _FORGET = 0.5  # [s] of absence, after which the prediction counts for little
 _PROBATION = 1.0  # [s] after a weak recovery, in which the search goes on and nothing is learned
-_URGENT = 3.5  # [s] in which every frame searches; after that, and for a mere doubt, every other one does
+_URGENT = 3.5  # [s] in which every frame searches; later, or for a mere doubt, only some do
 _USUAL_INTERVAL = 1 / 30  # [s], where the stamps do not rise
 _HISTORY = 600  # frames that a late detection can be compared with
 _AGREEMENT = 0.4  # overlap of a detection with the track
@@ -98,7 +98,9 @@ class Tracker:
         settled = best >= _DOUBT and self._probation <= 0 and not target.altered
         if settled or (not admitted and _is_blank(frame.image, expected)):
             self._search = Search(target, frame.stamp)
-        elif self._frames % 2 or (not admitted and frame.stamp < self._search.start + _URGENT):
+        elif self._frames % (3 if admitted else 2) == 1 or (
+            not admitted and frame.stamp < self._search.start + _URGENT
+        ):
             found = self._search.step(frame, expected, self._absence, near, admitted)
             if found and self._admits(frame, found := self._rivals.discount(frame, found, expected.centre)):
                 admitted.append(found)
