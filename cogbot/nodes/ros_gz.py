@@ -57,12 +57,11 @@ class RosGzBridge:
             else:
                 take = functools.partial(self._take, topic)
                 listen(node, _KINDS[kind][0], prefix + topic, take, 10, ReliabilityPolicy.RELIABLE)
-        server.spawn("Gazebo", [str(server.gz), "sim", "-s", "-r", "--headless-rendering", str(world)])
+        server.start([str(server.gz), "sim", "-s", "-r", "--headless-rendering", str(world)])
         words = [str(program), *(f"{topic}@{_KINDS[kind][1]}" for topic, kind in channels.items())]
         rules = [f"__ns:={node.get_namespace()}", *(f"{topic}:={prefix}{topic}" for topic in channels)]
-        server.spawn(
-            "ros_gz_bridge", [*words, "--ros-args", *(word for rule in rules for word in ("-r", rule))]
-        )
+        words += ["--ros-args", *(word for rule in rules for word in ("-r", rule))]
+        server.spawn("ros_gz_bridge", words, os.environ)
 
     def step(self) -> None:
         pass

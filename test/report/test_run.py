@@ -4,6 +4,7 @@ import math
 import cv2
 import numpy as np
 import pytest
+from browser import chromium
 from scripted import Oracle
 
 from cogbot.errors import InputError
@@ -40,6 +41,19 @@ def test_a_simulated_run_is_reported_beside_its_baselines(tmp_path):
     assert all(f"{error:.3f}" in text and f"{error:.3f}" in page for error in errors.values())
     assert names_in(tmp_path) == ["figures.json", "index.html", "pursuit.png", "run.mp4"]
     assert len(list(read_frames(tmp_path / "run.mp4"))) == pytest.approx(75, abs=2)
+
+
+def test_in_a_browser_the_plot_loads_and_the_video_plays(tmp_path):
+    robot, report = Robot(scenes.built_in("pendulum")), Report(tmp_path, "pendulum")
+    report.finish(lockstep.run(Oracle(robot), robot, 1.5, film=report.add))
+
+    with chromium((tmp_path / "index.html").as_uri()) as page:
+        page.eval_on_selector("video", "video => video.play()")
+        page.wait_for_function("document.querySelector('video').currentTime > 0")
+
+        assert page.eval_on_selector("video", "video => video.videoWidth") == 640
+        assert page.eval_on_selector("img", "plot => plot.naturalWidth") > 0
+        assert page.faults == []
 
 
 def test_a_real_robot_is_scored_on_what_it_saw_and_the_page_says_so(tmp_path):

@@ -60,17 +60,22 @@ class Server:
         self.address = {"GZ_IP": "127.0.0.1", "GZ_PARTITION": f"cogbot-{uuid.uuid4().hex[:12]}"}
         self._running: dict[str, subprocess.Popen[bytes]] = {}
 
-    def spawn(self, name: str, words: Sequence[str], files: Sequence[int] = ()) -> None:
-        environment = os.environ | self.address
-        environment["PATH"] = f"{self.gz.parent}{os.pathsep}{os.environ.get('PATH', os.defpath)}"
-        for variable in ("GZ_RELAY", "DISPLAY"):  # no other computer, and no window
-            environment.pop(variable, None)
-        foreign = (self.gz.parents[1] / "conda-meta").is_dir()
-        if environment.pop("_ROS_WHEELS_BOOTSTRAP_COMPLETE", None) or foreign:
-            environment.pop("LD_LIBRARY_PATH", None)  # the libraries of a ROS that Gazebo was not built with
-        if foreign:
-            for variable in ("PYTHONPATH", "GZ_CONFIG_PATH", "GZ_SIM_SYSTEM_PLUGIN_PATH"):
-                environment.pop(variable, None)
+    def start(self, words: Sequence[str], files: Sequence[int] = ()) -> None:
+        """Gazebo itself, clear of the libraries of any ROS that it was not built with."""
+        environment = dict(os.environ, PATH=os.pathsep.join([str(self.gz.parent), *os.get_exec_path()]))
+        unwanted = ["DISPLAY"]
+        if environment.pop("_ROS_WHEELS_BOOTSTRAP_COMPLETE", None):
+            unwanted.append("LD_LIBRARY_PATH")
+        if (self.gz.parents[1] / "conda-meta").is_dir():
+            unwanted += ["LD_LIBRARY_PATH", "PYTHONPATH", "GZ_CONFIG_PATH", "GZ_SIM_SYSTEM_PLUGIN_PATH"]
+        kept = {name: value for name, value in environment.items() if name not in unwanted}
+        self.spawn("Gazebo", words, kept, files)
+
+    def spawn(
+        self, name: str, words: Sequence[str], environment: Mapping[str, str], files: Sequence[int] = ()
+    ) -> None:
+        environment = {**environment, **self.address}
+        environment.pop("GZ_RELAY", None)  # which would carry discovery to another computer
         prctl = ctypes.CDLL(None).prctl
         with (self.folder / f"{name}.log").open("wb") as log:
             self._running[name] = subprocess.Popen(
@@ -114,7 +119,7 @@ class Relay:
                 str(world),
                 str(theirs.fileno()),
             ]
-            server.spawn("Gazebo", words, [theirs.fileno()])
+            server.start(words, [theirs.fileno()])
         self._write(dict(channels))
 
     def step(self) -> None:
