@@ -10,6 +10,7 @@ from cogbot.settings.graphs.behave import ACTION, GRAPH, REWARD, ArenaSettings
 from cogbot.sim.arena import Arena
 from cogbot.sim.base import BaseSpec
 from cogbot.sim.camera import Frame
+from cogbot.sim.record import Trace
 from cogbot.sim.world import Scene
 
 
@@ -32,6 +33,8 @@ class ArenaNode(SimulatorNode[ArenaSettings]):
         self.create_subscription(String, ACTION, self._on_action, LATCHED)
 
     def stop(self) -> None:
+        if self._arena and self.started:  # no one ball is the target, so none is scored as that
+            self.record.target, self.record.quarry = Trace(), Trace()
         super().stop()
         if self._arena and self.started:
             print(f"Reached {self._arena.good_reached} good things, and {self._arena.bad_reached} bad.")

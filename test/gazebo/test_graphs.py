@@ -31,19 +31,22 @@ def has_ended(pid):
 def test_pursuit_has_a_third_of_the_error_of_kalman_and_lead():
     (figure,) = runs.pursuit(find_gz())
 
+    print(figure)
     assert figure.cogbot < figure.peer / 3
 
 
 def test_intercept_reaches_the_target_by_camera_alone():
     (figure,) = runs.intercept()
 
+    print(figure)
     assert figure.cogbot < figure.peer
 
 
 def test_behave_learns_both_responses():
     figures = list(runs.behave())
 
-    assert [figure.cogbot > figure.peer for figure in figures] == [True] * 3, figures
+    print(*figures, sep="\n")
+    assert [figure.cogbot > figure.peer for figure in figures] == [True] * 3
 
 
 @pytest.mark.parametrize("victim", ["Gazebo", "its node"])

@@ -55,5 +55,5 @@ def behave() -> Iterator[Figure]:
         right = colours & {name for name, (_, its_worth) in arena.BALLS.items() if its_worth == worth}
         name = f"gazebo: behave, colours rightly learned as {action}"
         yield Figure(name, "count", len(right), len(colours - right), "wrongly")
-    good, bad = map(int, re.findall(r"reached (\d+) good things, and (\d+) bad", printed)[0])
+    good, bad = map(int, re.findall(r"(?i)reached (\d+) good things, and (\d+) bad", printed)[0])
     yield Figure("gazebo: behave, good things reached", "count", good, bad, "bad things")

@@ -16,6 +16,7 @@ from cogbot.sim.world import CORNERS, Room, Thing
 DESCRIPTION = Path(__file__).with_name("robot.urdf")
 CAMERA, JOINTS, ODOMETRY, PAN, TILT, WHEELS = "/camera", "/joints", "/odom", "/pan", "/tilt", "/cmd_vel"
 ROBOT_TRUTH = "/robot/truth"
+_GLOW = 0.5  # Gazebo's brightest ambient light shows a surface at only a third of its own colour
 _FLOOR_TILES = 20  # to each side of the origin
 _EVERY_STEP, _NOW_AND_THEN = 2 / TICK, 25.0  # [Hz]
 
@@ -88,7 +89,11 @@ def _visual(folder: Path, name: str, geometry: str, image: np.ndarray, roll: flo
     return f"""
     <visual name="{name}"><pose>0 0 0 {roll} 0 0</pose><geometry>{geometry}</geometry><material>
       <ambient>1 1 1 1</ambient><diffuse>1 1 1 1</diffuse><specular>0 0 0 1</specular>
-      <pbr><metal><albedo_map>{name}.png</albedo_map><metalness>0</metalness><roughness>1</roughness></metal></pbr>
+      <emissive>{_GLOW} {_GLOW} {_GLOW} 1</emissive>
+      <pbr><metal>
+        <albedo_map>{name}.png</albedo_map><emissive_map>{name}.png</emissive_map>
+        <metalness>0</metalness><roughness>1</roughness>
+      </metal></pbr>
     </material></visual>"""
 
 
