@@ -12,7 +12,7 @@ from cogbot.geometry.arrays import Floats
 PREVIEW = np.linspace(-0.08, 0.08, 9)
 _TO_COORDINATES = np.linalg.pinv(np.vander(PREVIEW, 5, increasing=True))[:3] * np.array([[1], [1], [2]])
 
-_BANDWIDTH = 34.0  # [rad/s] at which smooth pursuit closes its error
+_BANDWIDTH = 32.0  # [rad/s] at which smooth pursuit closes its error
 _MOST_SPEEDUP = 1.6  # over the servo's own frequency; more would lean too hard on the model
 _PURSUIT_DAMPING = 0.8
 _SACCADE = math.radians(6)  # an error at which pursuit has become a saccade

@@ -30,7 +30,7 @@ _KILLS = [*itertools.product(NODES, _SIGNALS)] * 2 + [("run", signal.SIGINT), ("
 
 
 def _pursuit() -> Command:
-    return Command("run", "pursuit", "robot:=external", "target:=none")
+    return Command("run", "pursuit", "robot:=external")
 
 
 def _reach_tracking(robot: Rig, command: Command) -> None:
