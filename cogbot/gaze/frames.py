@@ -10,7 +10,7 @@ from cogbot.errors import InputError
 from cogbot.geometry.arrays import Image
 
 _IMAGE_MEMORY = 5.0  # [s]
-_IMAGE_BYTES = 48e6  # 1.7 s of 640x480 colour at 30 Hz
+_IMAGE_BYTES = 32e6  # 1.1 s of 640x480 colour at 30 Hz
 _STAMP_MEMORY = 4096  # frames
 _SMALLEST_SIDE, _LARGEST_SIDE = 16, 8192  # [px]
 

@@ -22,8 +22,10 @@ _NICENESS = 5  # where cores are few, pursuit runs first and this node skips fra
 
 class CortexNode(CogbotNode[CortexSettings]):
     settings_class = CortexSettings
+    needs_profile = False
 
     def __init__(self) -> None:
+        os.nice(_NICENESS)  # before any thread starts, so that compiling gives way too
         super().__init__()
         self._modes = ("idle", "searching") if self.settings.target == "auto" else ("searching",)
         self._finder = CortexFinder()
@@ -38,18 +40,21 @@ class CortexNode(CogbotNode[CortexSettings]):
         warm_up()
 
     def start(self) -> None:
-        os.nice(_NICENESS)
-        Glances(self, self._on_frame)
+        Glances(self, self._on_frame, self._is_needed)
 
     def readings(self) -> dict[str, object]:
         times = {"time a frame [ms]": 1e3 * statistics.median(self._frame_times)} if self._frame_times else {}
         return {**self._counts, **times}
 
-    def _on_frame(self, glance: Glance, image: Image) -> None:
-        if glance.mode not in self._modes or glance.view is None:
+    def _is_needed(self, glance: Glance) -> bool:
+        needed = glance.mode in self._modes and glance.view is not None
+        if not needed and self._last_stamp is not None:
             self._finder.forget()
             self._stand_in, self._last_stamp = MotionFinder(), None
-            return
+        return needed
+
+    def _on_frame(self, glance: Glance, image: Image) -> None:
+        assert glance.view is not None
         began, find = time.monotonic(), None
         if glance.stamp != self._last_stamp:
             find = self._finder.update(glance.stamp, image, glance.view)

@@ -80,19 +80,34 @@ def _lens(
 
 
 class Glances:
-    """Calls back with each frame and pursuit's glance at it, whichever of the two comes first."""
+    """Calls back with each frame and pursuit's glance at it, whichever of the two comes first.
 
-    def __init__(self, node: CogbotNode[Any], callback: Callable[[Glance, Image], object]) -> None:
-        self._node, self._callback = node, callback
+    While `wanted` says no, the camera is not even subscribed to, as each reader costs it a copy.
+    """
+
+    def __init__(
+        self,
+        node: CogbotNode[Any],
+        callback: Callable[[Glance, Image], object],
+        wanted: Callable[[Glance], bool] = lambda _: True,
+    ) -> None:
+        self._node, self._callback, self._wanted = node, callback, wanted
         self._frames: Frames | None = None
         self._images: deque[tuple[float, Image]] = deque(maxlen=_KEPT)
         self._glances: deque[Glance] = deque(maxlen=_KEPT)
         listen(node, String, topics.GLANCE, self._on_glance)
 
     def _on_glance(self, message: String) -> None:
+        glance = from_message(message)
+        if not self._wanted(glance):
+            if self._frames is not None:
+                self._frames.close()
+            self._frames = None
+            self._images.clear()
+            return
         # Not sooner: a video file starts with its first subscriber, which has to be pursuit.
         self._frames = self._frames or Frames(self._node, self._on_frame)
-        self._glances.append(from_message(message))
+        self._glances.append(glance)
         self._pair()
 
     def _on_frame(self, header: Header, image: Image, _: float) -> None:

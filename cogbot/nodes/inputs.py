@@ -130,8 +130,13 @@ class Frames:
         self._decoder, self._raw_pulse = Decoder(), Pulse()
         self._opened = time.monotonic()
         self._compressed: Listener | None = None
-        Listener(node, ImageMessage, topics.IMAGE, self._on_raw)
+        self._raw = Listener(node, ImageMessage, topics.IMAGE, self._on_raw)
         node.chores.append(self._choose_transport)
+
+    def close(self) -> None:
+        self._node.chores.remove(self._choose_transport)
+        for listener in filter(None, (self._raw, self._compressed)):
+            listener.close()
 
     def problems(self) -> Iterator[Problem]:
         if min(self.pulse.silence, time.monotonic() - self._opened) > SILENT:

@@ -26,6 +26,7 @@ class InterceptNode(CogbotNode[InterceptSettings]):
     """Works on the clock of the target's sensor, so that forecasts are stamped as its positions are."""
 
     settings_class = InterceptSettings
+    needs_profile = False
 
     def prepare(self) -> None:
         warm_up()

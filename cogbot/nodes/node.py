@@ -46,6 +46,7 @@ class CogbotNode(Node, Generic[AnySettings]):
     """`prepare` runs on a thread, so that a node answers while it compiles. Then come `start` and `stop`."""
 
     settings_class: ClassVar[Any]
+    needs_profile = True  # to send images, or take them promptly; it costs 16 MB in each process
 
     def __init__(self) -> None:
         super().__init__(self.settings_class.node)
@@ -107,6 +108,22 @@ class CogbotNode(Node, Generic[AnySettings]):
     def every(self, period: float, callback: Callable[[], None]) -> Any:
         """A timer on the steady clock, which runs on when simulated time pauses."""
         return self.create_timer(period, callback, clock=self._steady_clock)
+
+    def create_publisher(self, *arguments: Any, **options: Any) -> Any:
+        """One that drops a message, and says so, if the middleware times out on a starved computer."""
+        publisher = super().create_publisher(*arguments, **options)
+        send = publisher.publish
+
+        def publish(message: Any) -> None:
+            try:
+                send(message)
+            except RuntimeError:  # rclpy's RCLError is one, and has no public name
+                self.complain(
+                    f"a message on {publisher.topic_name} was dropped; the computer may be overloaded"
+                )
+
+        publisher.publish = publish  # type: ignore[method-assign,unused-ignore]
+        return publisher
 
     def complain(self, text: str, level: bytes = WARN) -> None:
         """Reports a passing problem, such as one bad message."""
@@ -199,9 +216,10 @@ def fast_dds_profile() -> tuple[str, str]:
     return f"{name.upper()}_DEFAULT_PROFILES_FILE", str(Path(__file__).with_name(f"{name}.xml"))
 
 
-def start_ros(words: Sequence[str] = ()) -> None:
+def start_ros(words: Sequence[str] = (), with_profile: bool = True) -> None:
     """With cogbot's Fast DDS profile, unless the user has one. Signals stay with the caller."""
-    if not any([*map(os.environ.get, _PROFILE_VARIABLES), *map(os.path.exists, _PROFILES_IN_WORKING_FOLDER)]):
+    users = [*map(os.environ.get, _PROFILE_VARIABLES), *map(os.path.exists, _PROFILES_IN_WORKING_FOLDER)]
+    if with_profile and not any(users):
         os.environ.update([fast_dds_profile()])
     try:
         rclpy.init(args=["cogbot", *words], signal_handler_options=SignalHandlerOptions.NO)
@@ -215,7 +233,7 @@ def run_node(node_class: type[CogbotNode[Any]], words: Sequence[str]) -> NoRetur
     """The whole of a node's process."""
     status = 1
     try:
-        start_ros(words)
+        start_ros(words, node_class.needs_profile)
         status = _live(node_class())
     except InputError as error:
         print(f"cogbot: {error}", file=sys.stderr)
