@@ -114,9 +114,9 @@ class CogbotNode(Node, Generic[AnySettings]):
         publisher = super().create_publisher(*arguments, **options)
         send = publisher.publish
 
-        def publish(message: Any) -> None:
+        def publish(msg: Any) -> None:
             try:
-                send(message)
+                send(msg)
             except RuntimeError:  # rclpy's RCLError is one, and has no public name
                 self.complain(
                     f"a message on {publisher.topic_name} was dropped; the computer may be overloaded"
