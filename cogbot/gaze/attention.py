@@ -11,6 +11,7 @@ from cogbot.geometry.arrays import Image
 from cogbot.geometry.box import Box
 from cogbot.geometry.view import HeadView
 from cogbot.vision.motion import MotionFinder
+from cogbot.vision.snap import snapped
 
 Preference = Callable[[Image, Box], bool]
 
@@ -89,7 +90,8 @@ class Attention:
     def _consider(self, frame: Frame, moving: list[Box], prefer: Preference | None) -> None:
         if self._wants_a_target():
             liked = (box for box in moving if prefer and len(moving) > 1 and prefer(frame.picture, box))
-            self._follow(frame, next(liked, moving[0]), asked_for=False)
+            # Motion outlines a thing only roughly, and the head would keep that offset for good.
+            self._follow(frame, snapped(frame.picture, next(liked, moving[0])), asked_for=False)
         elif self.belief is not None and self._head is not None:
             self.belief.hint(self._head.view(frame.time).bearing(moving[0].centre))
 
