@@ -39,7 +39,7 @@ def pursuit(gz: Path) -> Iterator[Figure]:
 
 def intercept() -> Iterator[Figure]:
     with private_domain() as folder:
-        figures, _ = _run(folder, "intercept", 13)  # which ends before the ball comes round again
+        figures, _ = _run(folder, "intercept", 22)
     limit = float(graphs.graph("intercept").simulated_defaults["stand_off"]) + _REACHED  # type: ignore[arg-type]
     closest = figures["closest_approach"]["distance_m"]
     yield Figure("gazebo: intercept, closest approach", "m", closest, limit, "the limit")
