@@ -140,7 +140,8 @@ def _fit_without_encoders(body: Body, recording: Recording) -> tuple[SlideModel,
     """The dead times then hold the whole delay, counted from the returned lead."""
     model = _slide_model(body, recording, None)
     leads = _leads(recording)
-    guesses = [(Servo(), Servo()), (Servo(natural_frequency=10.0, damping=0.5),) * 2]
+    slack = math.radians(0.5)  # started from none, the fit can stick at that bound
+    guesses = [(Servo(slack=slack),) * 2, (Servo(natural_frequency=10.0, damping=0.5, slack=slack),) * 2]
     starts = [(servos, model.best_lead(servos, leads)) for servos in guesses]
     servos, lead = min(starts, key=lambda start: model.misfit(model.solve(*start)[1]))
     earliest = float(leads[0])

@@ -8,7 +8,7 @@ import numpy as np
 
 from cogbot.gaze.comparison import LEAST_MOTION, Comparison, best_change
 from cogbot.gaze.head import Head
-from cogbot.gaze.scenery import Scenery, is_textured
+from cogbot.gaze.scenery import Scenery, agreed_slide
 from cogbot.gaze.servo_refinement import refine_servo
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
@@ -25,7 +25,7 @@ _WORST_MISFIT = 0.12
 _RINGING_MISFIT = 0.25
 _SLOWEST = math.radians(45)  # [rad/s]; the wiggle has shown that the head can do this
 _SLOWING_PERIOD = 0.7  # [s]
-_RECOVERY = 1.02  # of the safe speed, for each second in which the head follows
+_RECOVERY = 1.1  # of the safe speed, for each second in which the head follows
 _STALL_WINDOW = 0.4  # [s]
 _SERVO_PERIOD = 1.0  # [s]
 
@@ -79,9 +79,9 @@ class Refiner:
         if target is not None:
             reach = np.array(target[2:]) / 2 + 8 * self._scenery.scale
             flow[(np.abs(self._scenery.pixels - target.centre) < reach).all(axis=1)] = np.nan
-        if is_textured(flow) and time - self._frame_time < 0.35:
-            right, down = np.median(flow[np.isfinite(flow[:, 0])], axis=0)
-            self._slides.append((self._frame_time, time, right, down))
+        slide = agreed_slide(flow, self._scenery.scale)
+        if slide is not None and time - self._frame_time < 0.35:
+            self._slides.append((self._frame_time, time, slide[0], slide[1]))
         self._frame_time = time
         while self._slides and self._slides[0][0] < time - _WINDOW:
             self._slides.popleft()

@@ -57,6 +57,16 @@ def is_textured(flow: Floats) -> bool:
     return bool(np.isfinite(flow[:, 0]).sum() >= _LEAST_POINTS)
 
 
+def agreed_slide(flow: Floats, tolerance: float) -> Floats | None:
+    """[px], the median flow; None if it scatters, as when a slide is too long to be followed."""
+    if not is_textured(flow):
+        return None
+    found = flow[np.isfinite(flow[:, 0])]
+    slide = np.median(found, axis=0)
+    agreeing = np.linalg.norm(found - slide, axis=1) < tolerance + 0.25 * np.linalg.norm(slide)
+    return slide if agreeing.mean() >= 0.6 else None
+
+
 def central_slides(places: Floats, flows: Floats, expected: Floats | None, noise: float) -> Floats:
     """(frames, 2): how far the background slid at the image's middle, ignoring what moves by itself.
 

@@ -373,7 +373,9 @@ def test_the_doctor_says_how_to_join_the_ports_group():
 
 @pytest.mark.parametrize("kind", BUSES)
 def test_on_a_bus_pursuit_and_the_driver_share_narrower_limits_unless_told_otherwise(kind):
-    processes = plan("pursuit", {"robot": kind, "port": "/dev/bus", "tilt_limits": "-0.2,0.1"})
+    processes = plan(
+        "pursuit", {"robot": kind, "port": "/dev/bus", "tilt_limits": "-0.2,0.1", "target": "none"}
+    )
 
     assert [process.node for process in processes] == ["pursuit", "servos"]
     for process in processes:
