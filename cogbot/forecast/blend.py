@@ -56,9 +56,11 @@ def _judge(
     records: Floats,
     scales: Floats,
     latest: Floats,
+    slight: float,
+    resting: bool,
 ) -> None:
     """Errors count in units of the blend's recent ones, so that a wild spell does not outweigh the rest."""
-    rivals = records.shape[3]
+    rivals, floor = records.shape[3], slight * slight * resting + _TINY
     for row in range(len(due)):
         k, slot = due[row, 0], due[row, 1]
         pace = 1.0 / (_FORM_MEMORY + 2.0 * HORIZONS[k])
@@ -67,7 +69,7 @@ def _judge(
             own_miss = pending[slot, k, axis, rivals] - truth
             if math.isnan(own_miss):
                 continue
-            own = own_miss**2 + _TINY
+            own = own_miss**2 + floor
             count = scales[k, axis, 1] = scales[k, axis, 1] + 1.0
             scales[k, axis, 0] += (own - scales[k, axis, 0]) / min(count, temper.scale_memory)
             unit = 1.0 / scales[k, axis, 0]
@@ -78,16 +80,17 @@ def _judge(
             for rival in range(rivals):
                 miss = pending[slot, k, axis, rival] - truth
                 if not math.isnan(miss):
-                    squared = (miss + temper.teamwork * (own_miss - miss)) ** 2 + _TINY
+                    squared = (miss + temper.teamwork * (own_miss - miss)) ** 2 + floor
                     record[_ERROR, rival] = keep * record[_ERROR, rival] + min(squared * unit, worst)
                     record[_BLENDS, rival] = keep * record[_BLENDS, rival] + own * unit
                     record[_COUNT, rival] = keep * record[_COUNT, rival] + 1.0
-                    squared = miss * miss + _TINY
+                    squared = miss * miss + floor
                     record[_FORM, rival] += pace * ((own - squared) / (own + squared) - record[_FORM, rival])
                     if record[_FORM, rival] > 0.3:
                         earned = _UPSET * _of_late(record[_FORM, rival]) * record[_BLENDS, rival]
                         record[_ERROR, rival] = min(record[_ERROR, rival], earned)
                     if k == 0:
+                        squared = max(squared, slight * slight)
                         latest[axis, rival, _MISS] += 0.4 * (squared - latest[axis, rival, _MISS])
 
 
@@ -182,6 +185,8 @@ def _weigh(temper: Temper, forecasts: Floats, records: Floats, weights: Floats, 
 @njit(cache=True)
 def _step(
     fields: tuple[float, ...],
+    slight: float,
+    resting: bool,
     outlooks: Floats,
     forecasts: Floats,
     due: Indices,
@@ -194,7 +199,7 @@ def _step(
     weights: Floats,
 ) -> None:
     temper = Temper(*fields)
-    _judge(temper, pending, due, truths, records, scales, latest)
+    _judge(temper, pending, due, truths, records, scales, latest, slight, resting)
     _rank(temper, outlooks, forecasts, records, latest, weights)
     _weigh(temper, forecasts, records, weights, kept)
 
@@ -245,11 +250,22 @@ class Blend:
         scales = np.zeros((horizons, axes, 2))  # the blend's mean squared error, and its count
         self._state = self._pending, records, scales, np.zeros((axes, rivals, 2)), self._weights
 
-    def step(self, trail: Trail, forecasts: Floats) -> Floats:
-        """Judges what has fallen due, takes the rivals' forecasts for `HORIZONS`, and returns their blend."""
-        kept = self._pending[trail.slot]
+    def step(self, trail: Trail, forecasts: Floats, slight: float = 0.0, resting: bool = False) -> Floats:
+        """Judges what has fallen due, takes the rivals' forecasts for `HORIZONS`, and returns their blend.
+
+        A miss under `slight` is no shock, and while the target is `resting` it does not tell rivals apart.
+        """
+        kept, scored = self._pending[trail.slot], trail.scored
         _step(
-            self._temper, self.outlooks, forecasts, trail.scored.due, trail.scored.truths, kept, *self._state
+            self._temper,
+            slight,
+            resting,
+            self.outlooks,
+            forecasts,
+            scored.due,
+            scored.truths,
+            kept,
+            *self._state,
         )
         return kept[:, :, -1].copy()
 

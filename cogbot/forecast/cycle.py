@@ -40,6 +40,8 @@ def _follow(
     """Updates every filter with each observation. `surprises` gets the last miss, squared, in variances."""
     count = states.shape[1]
     slopes, gains = np.empty(count), np.empty(count)
+    # A shape that needs every harmonic has corners. A filter that is sure of it is thrown by each one.
+    least_noise = ((4e-3 if count == _SHAPE + 2 * _MOST_HARMONICS else 1e-5) * size) ** 2
     for f in range(len(states)):
         state, covariance = states[f], covariances[f]
         for sample in range(len(seen)):
@@ -86,7 +88,7 @@ def _follow(
             surprises[f] = miss * miss / (variance + (0.01 * size) ** 2)
             # A filter that is still unsure of the shape learns little about the noise.
             pace = noises[f] / variance / _NOISE_MEMORY
-            noises[f] = max(noises[f] * (1.0 + pace * (min(squared, 16.0) - 1.0)), (1e-5 * size) ** 2)
+            noises[f] = max(noises[f] * (1.0 + pace * (min(squared, 16.0) - 1.0)), least_noise)
             spread = math.sqrt(variance * max(1.0, squared / 16.0))  # a wild miss pulls no harder
             for i in range(count):
                 gains[i] /= spread

@@ -1,5 +1,6 @@
 """The members, and the blend of their forecasts."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Protocol
 
@@ -15,6 +16,9 @@ from cogbot.forecast.spread import Spread
 from cogbot.forecast.trail import HORIZONS, Trail
 from cogbot.geometry.arrays import Floats
 
+# Of the usual step. Before a clean sensor, kinematics are all but exact on a straight run or at rest. That
+# must not discredit a member that is a hair out, but knows the corner that is coming.
+_SLIGHT, _RESTING = 0.2, 0.05
 _TEMPER = Temper(
     scale_memory=50.0,
     borrowing=30.0,
@@ -106,7 +110,9 @@ class Ensemble:
         for index, learner in enumerate(self._learners, 1):
             self._forecasts[:, :, index] = learner.step(trail, kinematic)
             self._blend.outlooks[index] = learner.outlook
-        self._spread.step(trail, self._blend.step(trail, self._forecasts))
+        resting = math.hypot(*self._cues.values[:, 0].tolist()) < _RESTING
+        blended = self._blend.step(trail, self._forecasts, _SLIGHT * self._cues.unit, resting)
+        self._spread.step(trail, blended)
 
     def _paths(self, horizons: Floats) -> Floats:
         forecasts = np.empty((len(horizons), *self._forecasts.shape[1:]))

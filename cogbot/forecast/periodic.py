@@ -104,9 +104,11 @@ class _Axis:
         first = np.searchsorted(trail.times, trail.time - max(2.0 * period, period + 24.0))
         if len(trail.times) - first < 12:
             return
-        self.cycle = Cycle(trail.times[first:], trail.positions[first:, axis], period, misfit)
-        self.prior = min(max(blur / _CONVINCING, 0.2), 3.0)
-        self._rest = _rest_after(self.cycle)
+        cycle = Cycle(trail.times[first:], trail.positions[first:, axis], period, misfit)
+        self._rest = _rest_after(cycle)
+        # A new fit inherits the old one's weight, so one that has gone astray must not replace it.
+        if self.cycle is None or cycle.noise < self.cycle.noise:
+            self.cycle, self.prior = cycle, min(max(blur / _CONVINCING, 0.2), 3.0)
 
 
 class Periodic:

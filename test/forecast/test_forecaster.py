@@ -220,3 +220,18 @@ def test_misuse_is_refused(misuse):
 
     with pytest.raises(InputError):
         misuse(started)
+
+
+@pytest.mark.parametrize("noise", [0.0, 0.003])
+@pytest.mark.parametrize(
+    ("shape", "period"),
+    [(paths.half_sine, 3.0), (paths.half_sine, 2.6), (paths.pendulum, 1.0), (paths.eight, 2.0)],
+)
+def test_a_learned_cycle_never_twitches_however_clean_the_sensor(shape, period, noise):
+    path, times = shape(period, 17.0), frames(24)
+    seen = sampled(path, times, noise)
+    seen += 0.006 * np.sin(16 * seen)  # a tracker's error goes with the place, and so repeats too
+
+    errors = np.linalg.norm(forecasts(times, seen) - sampled(path, times + HORIZON), axis=1)
+
+    assert errors[times > 10].max() < 0.7

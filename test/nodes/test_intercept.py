@@ -78,7 +78,7 @@ def test_without_drive_there_are_forecasts_on_the_sensors_own_clock_and_nothing_
             positions.publish(to_stamped_point(stamp, "map", (50, 50, 0)))
 
         robot.every(0.05, sense)
-        assert robot.until(lambda: len(paths) > 50 and meetings)
+        assert robot.until(lambda: len(paths) > 100 and meetings)
 
         path = paths[-1][1]
         assert path.header.frame_id == meetings[-1][1].header.frame_id == "odom"
