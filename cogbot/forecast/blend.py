@@ -90,7 +90,6 @@ def _judge(
                         earned = _UPSET * _of_late(record[_FORM, rival]) * record[_BLENDS, rival]
                         record[_ERROR, rival] = min(record[_ERROR, rival], earned)
                     if k == 0:
-                        squared = max(squared, slight * slight)
                         latest[axis, rival, _MISS] += 0.4 * (squared - latest[axis, rival, _MISS])
 
 
@@ -110,7 +109,13 @@ def _withdraw(record: Floats, leaver: int) -> None:
 
 @njit(cache=True, error_model="numpy")
 def _rank(
-    temper: Temper, outlooks: Floats, forecasts: Floats, records: Floats, latest: Floats, ratios: Floats
+    temper: Temper,
+    outlooks: Floats,
+    forecasts: Floats,
+    records: Floats,
+    latest: Floats,
+    ratios: Floats,
+    slight: float,
 ) -> None:
     """Fills `ratios` with each rival's expected squared error, as a multiple of the blend's."""
     horizons, axes, rivals = forecasts.shape
@@ -135,9 +140,8 @@ def _rank(
                 max(outlooks[rival, axis, DOUBT], _DOUBT_FADING * latest[axis, rival, _FADING]), _MOST_DOUBT
             )
             latest[axis, rival, _FADING] = doubt
-            shocks[rival] = (1.0 + doubt) * max(
-                1.0, latest[axis, rival, _MISS] / (temper.tolerance * calmest)
-            )
+            usual = max(calmest, slight * slight) if outlooks[rival, axis, PRIOR] < 1.0 else calmest
+            shocks[rival] = (1.0 + doubt) * max(1.0, latest[axis, rival, _MISS] / (temper.tolerance * usual))
             verdicts[rival] = outlooks[rival, axis, PRIOR]
         for k in range(horizons):
             borrowing = temper.borrowing * HORIZONS[k] ** temper.reliance
@@ -200,7 +204,7 @@ def _step(
 ) -> None:
     temper = Temper(*fields)
     _judge(temper, pending, due, truths, records, scales, latest, slight, resting)
-    _rank(temper, outlooks, forecasts, records, latest, weights)
+    _rank(temper, outlooks, forecasts, records, latest, weights, slight)
     _weigh(temper, forecasts, records, weights, kept)
 
 
@@ -253,7 +257,8 @@ class Blend:
     def step(self, trail: Trail, forecasts: Floats, slight: float = 0.0, resting: bool = False) -> Floats:
         """Judges what has fallen due, takes the rivals' forecasts for `HORIZONS`, and returns their blend.
 
-        A miss under `slight` is no shock, and while the target is `resting` it does not tell rivals apart.
+        A miss under `slight` is no shock to a rival that is sure of itself. While the target is `resting`,
+        such misses do not tell rivals apart.
         """
         kept, scored = self._pending[trail.slot], trail.scored
         _step(
