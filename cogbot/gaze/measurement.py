@@ -15,6 +15,8 @@ from cogbot.geometry.arrays import Floats
 
 BLANK_VIEW = "the camera sees no texture to measure the head by; uncover it, or point it at a furnished room"
 LONGEST_DELAY = 0.75  # [s], from a goal to the frame that shows it
+# Frequency [rad/s] and damping, to start a fit from. One that rings is found only from near its own pitch.
+_USUAL_SERVOS = ((20.0, 0.8), (10.0, 0.5), (13.0, 0.3), (18.0, 0.3), (25.0, 0.3), (35.0, 0.3))
 _WORST_MISFIT = 0.35
 _FLOW_NOISE = 0.05  # [px] of the shrunken image
 # Errors that no amount of data averages away, as seen on simulated heads.
@@ -141,7 +143,7 @@ def _fit_without_encoders(body: Body, recording: Recording) -> tuple[SlideModel,
     model = _slide_model(body, recording, None)
     leads = _leads(recording)
     slack = math.radians(0.5)  # started from none, the fit can stick at that bound
-    guesses = [(Servo(slack=slack),) * 2, (Servo(natural_frequency=10.0, damping=0.5, slack=slack),) * 2]
+    guesses = [(Servo(0.0, frequency, damping, slack),) * 2 for frequency, damping in _USUAL_SERVOS]
     starts = [(servos, model.best_lead(servos, leads)) for servos in guesses]
     servos, lead = min(starts, key=lambda start: model.misfit(model.solve(*start)[1]))
     earliest = float(leads[0])
