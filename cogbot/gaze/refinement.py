@@ -63,9 +63,10 @@ class Refiner:
         """
         if self._runaway:
             return np.array([joint.goal for joint in head.body.joints])
+        if head.calibration.encoders:
+            return None
         recent = np.array([slide for slide in self._slides if slide[1] > self._frame_time - _STALL_WINDOW])
-        off_axis = np.linalg.norm(head.lens.points(target.centre))
-        if head.calibration.encoders or len(recent) < 3 or off_axis < LEAST_MOTION:
+        if len(recent) < 3 or np.linalg.norm(head.lens.points(target.centre)) < LEAST_MOTION:
             return None
         exposures = np.array([recent[0, 0], recent[-1, 1]]) - head.exposure_lead
         angles = np.array([joint.angles(exposures) for joint in head.body.joints]).T

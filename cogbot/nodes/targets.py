@@ -25,7 +25,6 @@ from cogbot.settings import topics
 from cogbot.settings.arguments import target_box
 from cogbot.settings.nodes import PursuitSettings
 
-_SEEN = 0.5  # of confidence
 _SEEN_COLOUR, _UNSEEN_COLOUR = (80, 255, 80), (60, 60, 255)  # BGR
 
 
@@ -149,7 +148,7 @@ class TargetNews:
 
     def publish(self, gaze: Gaze, header: Header, image: Image, poses: PoseHistory) -> None:
         sighting, size = gaze.sighting, (image.shape[1], image.shape[0])
-        seen = sighting is not None and sighting.confidence >= _SEEN
+        seen = sighting is not None and sighting.seen
         if sighting is not None and seen:
             self._boxes.publish(to_region(sighting.box, size))
             if self._places.get_subscription_count():

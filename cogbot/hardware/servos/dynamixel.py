@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dynamixel_sdk import COMM_SUCCESS, GroupSyncRead, PacketHandler
 
 from cogbot.hardware.servos.line import BusError, Line, SdkPort
-from cogbot.hardware.servos.smart import TURN, Register, SmartBus, Table
+from cogbot.hardware.servos.smart import TURN, Register, SmartBus, Table, alarm_causes
 from cogbot.settings.hardware import ServoSettings
 
 # Those whose registers, in the SDK's own tables, are as below. MX servos count with firmware 2.0.
@@ -75,7 +75,7 @@ class Dynamixel(SmartBus):
 
     def _alarm(self, servo: int) -> str:
         bits = self.get(servo, _HARDWARE_ERROR) or 0
-        causes = ", ".join(cause for bit, cause in _ALARMS.items() if bits >> bit & 1) or "hardware"
+        causes = alarm_causes(bits, _ALARMS)
         return f"{self.name(servo)} reports an error: {causes}; remove the cause, and switch it off and on"
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from scservo_sdk import COMM_SUCCESS, GroupSyncRead, sms_sts
 
 from cogbot.hardware.servos.line import BusError, Line, SdkPort
-from cogbot.hardware.servos.smart import Register, SmartBus, Table
+from cogbot.hardware.servos.smart import Register, SmartBus, Table, alarm_causes
 from cogbot.settings.hardware import ServoSettings
 
 _SIGN_BIT = 15
@@ -49,7 +49,7 @@ class Feetech(SmartBus):
             return None
         for servo in self.ids:
             if bits := self._reader.isAvailable(servo, *self.table.position)[1]:
-                causes = ", ".join(cause for bit, cause in _ALARMS.items() if bits >> bit & 1) or "hardware"
+                causes = alarm_causes(bits, _ALARMS)
                 raise BusError(f"{self.name(servo)} reports an error: {causes}; remove the cause")
         words = (self._reader.getData(servo, *self.table.position) for servo in self.ids)
         return [self._packets.scs_tohost(word, _SIGN_BIT) for word in words]

@@ -33,6 +33,10 @@ class Table(NamedTuple):
     models: Mapping[int, str]
 
 
+def alarm_causes(bits: int, causes_by_bit: dict[int, str]) -> str:
+    return ", ".join(cause for bit, cause in causes_by_bit.items() if bits >> bit & 1) or "hardware"
+
+
 class SmartBus(Bus):
     has_encoders = True
     table: Table
