@@ -1,11 +1,15 @@
 """The pixels of ROS's image messages, without cv_bridge, which breaks whenever NumPy's version differs."""
 
+import io
+import warnings
 from typing import Any
 
 import cv2
 import numpy as np
+import PIL.Image
 from numpy.typing import NDArray
 
+from cogbot.capacity import SIDES, check_image_size
 from cogbot.errors import InputError
 
 # OpenCV names a Bayer pattern by the second row's second and third pixels; ROS by the top-left four.
@@ -34,6 +38,26 @@ _ENCODINGS: dict[str, tuple[int, int, int | None]] = {
     "nv12": (1, 1, cv2.COLOR_YUV2BGR_NV12),
     "nv21": (1, 1, cv2.COLOR_YUV2BGR_NV21),
 }
+_FORMATS = ("JPEG", "PNG", "BMP", "PPM", "TIFF", "WEBP")
+
+
+def decompress(encoded: NDArray[np.uint8], flags: int) -> np.ndarray:
+    """As `cv2.imdecode`, which believes any size in a header. So Pillow reads the header first."""
+    try:
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")  # of large pictures, and of odd metadata
+            size = PIL.Image.open(io.BytesIO(encoded.data), formats=_FORMATS).size
+    except PIL.Image.DecompressionBombError as error:
+        raise InputError(f"the image is too large; {SIDES}") from error
+    except (OSError, ValueError) as error:
+        raise InputError("it is damaged, or not a JPEG, PNG, BMP, PPM, TIFF or WebP") from error
+    check_image_size(*size)
+    image = cv2.imdecode(encoded, flags)
+    if image is None:
+        raise InputError("it is damaged or cut short")
+    if image.dtype not in (np.uint8, np.uint16):
+        raise InputError(f"its pixels are {image.dtype}; give them as 8 or 16 bits, unsigned")
+    return image
 
 
 class Decoder:
@@ -48,21 +72,22 @@ class Decoder:
         data = np.frombuffer(message.data, np.uint8)
         if hasattr(message, "format"):
             flags = cv2.IMREAD_ANYCOLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
-            image = cv2.imdecode(data, flags) if data.size else None
-            if image is None:
-                raise InputError(f"a compressed frame in format {message.format!r} is not a JPEG or PNG")
-            return self._to_bytes(image)
+            try:
+                return self._to_bytes(decompress(data, flags))
+            except InputError as error:
+                raise InputError(f"a compressed frame in format {message.format!r}: {error}") from error
 
         encoding, width, height = message.encoding.lower(), message.width, message.height
         if encoding not in _ENCODINGS:
             raise InputError(
                 f"frames are encoded as {message.encoding!r}; publish rgb8, bgr8, mono8, yuyv, nv12 or Bayer"
             )
+        check_image_size(width, height)
         sample_bytes, channels, conversion = _ENCODINGS[encoding]
         rows = height * 3 // 2 if encoding.startswith("nv") else height
         row_bytes = width * channels * sample_bytes
         step = message.step or row_bytes
-        if not width * height or step < row_bytes or data.size < rows * step:
+        if step < row_bytes or data.size < rows * step:
             raise InputError(f"a {width}x{height} {encoding} frame with step {step} has {data.size} bytes")
         samples = data[: rows * step].reshape(rows, step)[:, :row_bytes]
         if sample_bytes == 2:

@@ -13,8 +13,10 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from cogbot.capacity import LONGEST_SIDE, SIDES
 from cogbot.errors import InputError
 from cogbot.files.atomic import atomic_path
+from cogbot.files.encodings import decompress
 
 Frame = tuple[float, NDArray[np.uint8]]  # [s] since the first frame, and a BGR image
 
@@ -23,6 +25,7 @@ IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tif
 VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".webm")
 _BAG_SUFFIXES = (".db3", ".mcap")  # perhaps with .zstd after them
 _WRITABLE_SUFFIXES = (".mp4", ".mkv", ".mov")
+_MOST_PIXELS = {"max_pixels": str(LONGEST_SIDE**2)}  # FFmpeg decodes a frame or more as it opens a file
 
 
 def read_frames(path: Path | str, topic: str | None = None) -> Iterator[Frame]:
@@ -90,19 +93,18 @@ def _read_folder(folder: Path) -> Iterator[Frame]:
         raise InputError(f"{folder} holds no images ({', '.join(IMAGE_SUFFIXES)})")
     for index, path in enumerate(paths):
         try:
-            encoded = np.fromfile(path, np.uint8)
+            image = decompress(np.fromfile(path, np.uint8), cv2.IMREAD_COLOR)
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from error
-        image = cv2.imdecode(encoded, cv2.IMREAD_COLOR) if encoded.size else None
-        if image is None:
-            raise InputError(f"cannot read {path}: it is damaged, or not an image")
-        yield index / FOLDER_RATE, np.asarray(image, np.uint8)
+        except InputError as error:
+            raise InputError(f"cannot read {path}: {error}") from error
+        yield index / FOLDER_RATE, image
 
 
 def _open(path: Path) -> Any:
     try:
         # An absolute path, or FFmpeg takes what comes before a colon for a protocol.
-        container = av.open(str(path.absolute()))
+        container = av.open(str(path.absolute()), options=_MOST_PIXELS)
     except av.FFmpegError as error:
         reason = error.strerror if isinstance(error, OSError) else "it is cut short, damaged or not a video"
         raise InputError(f"cannot read {path}: {reason}") from error
@@ -110,7 +112,17 @@ def _open(path: Path) -> Any:
     if not container.streams.video or container.format.name == "tty":
         container.close()
         raise InputError(f"cannot read {path}: it holds no video")
+    try:
+        _check_size(path, container.streams.video[0].codec_context)
+    except InputError:
+        container.close()
+        raise
     return container
+
+
+def _check_size(path: Path, picture: Any) -> None:
+    if max(picture.width, picture.height) > LONGEST_SIDE:
+        raise InputError(f"{path} has frames of {picture.width}x{picture.height}; {SIDES}")
 
 
 def _rate(stream: Any) -> float:
@@ -121,10 +133,12 @@ def _read_video(path: Path) -> Iterator[Frame]:
     with _open(path) as container:
         stream = container.streams.video[0]
         stream.codec_context.thread_count = 1
+        stream.codec_context.options = dict(_MOST_PIXELS)
         period = 1 / _rate(stream)
         count, time, origin = 0, -period, None
         try:
             for frame in container.decode(stream):
+                _check_size(path, frame)  # it may change on the way
                 if frame.time is not None and (origin is None or frame.time - origin <= time):
                     origin = frame.time - (time + period)  # the start, or a joint between recordings
                 time = time + period if frame.time is None else frame.time - origin
@@ -132,6 +146,8 @@ def _read_video(path: Path) -> Iterator[Frame]:
                 yield time, np.ascontiguousarray(upright)
                 count += 1
         except av.FFmpegError as error:
+            if not count:  # FFmpeg does not tell the two apart
+                raise InputError(f"{path} is cut short, damaged or too large; {SIDES}") from error
             raise InputError(f"{path} is cut short or damaged after {count} frames") from error
         promised = float((stream.duration or 0) * stream.time_base)
         if count == 0 or (count < stream.frames and time + period < promised - 0.5):

@@ -4,15 +4,11 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
-import numpy as np
-
-from cogbot.errors import InputError
 from cogbot.geometry.arrays import Image
 
 _IMAGE_MEMORY = 5.0  # [s]
 _IMAGE_BYTES = 32e6  # 1.1 s of 640x480 colour at 30 Hz
 _STAMP_MEMORY = 4096  # frames
-_SMALLEST_SIDE, _LARGEST_SIDE = 16, 8192  # [px]
 
 
 @dataclass
@@ -26,22 +22,6 @@ class Frame:
         """The image of a frame that is known to be kept."""
         assert self.image is not None
         return self.image
-
-
-def size_of(image: Image) -> tuple[int, int]:
-    """Width and height, of an image that is checked to be one."""
-    is_array = isinstance(image, np.ndarray)
-    if not is_array or image.dtype != np.uint8 or image.ndim < 2 or image.shape[2:] not in ((), (3,)):
-        got = f"{image.dtype} {image.shape}" if is_array else type(image).__name__
-        raise InputError(
-            f"an image is a uint8 array, BGR (height, width, 3) or grey (height, width); got {got}"
-        )
-    height, width = image.shape[:2]
-    if min(width, height) < _SMALLEST_SIDE or max(width, height) > _LARGEST_SIDE:
-        raise InputError(
-            f"the image is {width}x{height}; each side may be {_SMALLEST_SIDE} to {_LARGEST_SIDE}"
-        )
-    return width, height
 
 
 class RecentFrames:

@@ -12,7 +12,7 @@ from cogbot.errors import InputError
 from cogbot.gaze.attention import Attention, Preference
 from cogbot.gaze.calibration import Calibration
 from cogbot.gaze.calibrator import Calibrator
-from cogbot.gaze.frames import Frame, size_of
+from cogbot.gaze.frames import Frame
 from cogbot.gaze.head import Body, Head
 from cogbot.gaze.inputs import Inputs
 from cogbot.gaze.joint import Joint
@@ -23,6 +23,7 @@ from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.lens import Lens
 from cogbot.geometry.view import HeadView
 from cogbot.vision import Sighting
+from cogbot.vision.patch import checked_image, size_of
 
 
 def warm_up() -> None:
@@ -82,6 +83,7 @@ class Gaze:
         self._was_stopped = False
 
     def frame(self, stamp: float, image: Image, arrived: float | None = None) -> None:
+        image = checked_image(image)
         size = size_of(image)
         self._check_calibration()
         if size != self._size:

@@ -7,6 +7,7 @@ import cv2
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from cogbot.capacity import check_image_size
 from cogbot.errors import InputError
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
@@ -14,7 +15,6 @@ from cogbot.geometry.box import Box
 Singles = NDArray[Any]  # float32, which NumPy's and OpenCV's annotations lose track of
 Pixels = NDArray[Any]  # uint8, likewise
 
-_LONGEST_SIDE = 16384  # [px]; OpenCV's warps count in 16 bits
 _ALIASING_STEP = 1.7  # [image px per patch px]
 
 
@@ -65,8 +65,7 @@ def checked_image(image: Image) -> Image:
         raise InputError(f"an image is a uint8 array; got {getattr(image, 'dtype', type(image).__name__)}")
     if image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,)):
         raise InputError(f"an image is BGR (height, width, 3) or grey (height, width); got {image.shape}")
-    if not all(0 < side <= _LONGEST_SIDE for side in image.shape[:2]):
-        raise InputError(f"an image's sides are 1 to {_LONGEST_SIDE} pixels; got {image.shape}")
+    check_image_size(*size_of(image))
     return np.ascontiguousarray(image[..., 0] if image.shape[2:] == (1,) else image)
 
 

@@ -1,3 +1,6 @@
+import struct
+import zlib
+
 import av
 import cv2
 import numpy as np
@@ -60,6 +63,28 @@ def test_a_truncated_video_is_an_error_and_never_a_shorter_film(tmp_path, option
 
     with pytest.raises(InputError, match="cut short"):
         list(read_frames(path))
+
+
+def claiming(suffix, width, height):
+    """A picture of 8x8 whose header says otherwise."""
+    data = bytearray(cv2.imencode(suffix, np.zeros((8, 8, 3), np.uint8))[1])
+    if suffix == ".png":
+        data[16:24] = struct.pack(">II", width, height)
+        data[29:33] = struct.pack(">I", zlib.crc32(data[12:29]))
+    else:
+        struct.pack_into(">HH", data, data.index(b"\xff\xc0") + 5, height, width)
+    return data
+
+
+@pytest.mark.parametrize("size", [(12289, 8), (13000, 13000), (30000, 30000)])
+@pytest.mark.parametrize("suffix", [".png", ".jpg"])
+def test_a_picture_past_the_limit_is_refused_from_its_header(tmp_path, monkeypatch, suffix, size):
+    (tmp_path / f"1{suffix}").write_bytes(claiming(suffix, *size))
+    monkeypatch.delattr(cv2, "imdecode")
+
+    for source in (tmp_path, tmp_path / f"1{suffix}"):
+        with pytest.raises(InputError, match="12288 pixels"):
+            next(read_frames(source))
 
 
 def clip(folder, truth):

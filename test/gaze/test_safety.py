@@ -99,7 +99,7 @@ def test_another_image_size_is_measured_before_it_is_trusted():
     [
         lambda gaze: gaze.select((1, 1, 5, 5)),
         lambda gaze: gaze.frame(0.0, np.zeros((240, 320), np.float32)),
-        lambda gaze: gaze.frame(0.0, np.zeros((2, 2, 3), np.uint8)),
+        lambda gaze: gaze.frame(0.0, np.zeros((2, 20_000, 3), np.uint8)),
         lambda gaze: gaze.frame(0.0, None),
         lambda gaze: gaze.joints(0.0, (0.0,)),
         lambda gaze: gaze.command(math.nan),

@@ -102,7 +102,7 @@ def test_compressed_red_is_red(suffix):
         (message("rgb8", RED["rgb8"], width=0), "0x8"),
         (message("nv12", planar(U, V), width=WIDTH - 1), "cannot be nv12"),
         (CompressedImage(format="h264", data=[1, 2, 3]), "h264"),
-        (CompressedImage(format="jpeg"), "not a JPEG"),
+        (CompressedImage(format="jpeg"), "not a JPEG, PNG"),
     ],
 )
 def test_a_frame_that_cannot_be_read_is_named(frame, cause):
