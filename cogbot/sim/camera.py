@@ -75,7 +75,7 @@ class Camera:
             cv2.transform(image, np.diag(gains), image)
         if spec.noise:
             noise = self._noise[self._random.integers(_NOISE_SHIFTS) :][: image.size].reshape(image.shape)
-            image = (image + noise).clip(0, 255).astype(np.uint8)
+            cv2.add(image, noise, image, dtype=cv2.CV_8U)
         if spec.burnt_in_clock:
             scale = spec.size[0] / 640
             for colour, thickness in (((0, 0, 0), 4), ((255, 255, 255), 1)):
