@@ -5,24 +5,46 @@ Its docstring is its help. It imports anything heavy inside `run`, so that `--he
 """
 
 import argparse
+import errno
 import importlib
+import itertools
 import os
 import pkgutil
+import re
 import signal
 import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
 from cogbot.cli import commands
-from cogbot.errors import InputError
+from cogbot.errors import InputError, unknown
+
+# The libraries read these as they load.
+_ENVIRONMENT = {
+    # Thread pools only spin on matrices and images this small.
+    **dict.fromkeys(("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"), "1"),
+    "OPENCV_FOR_THREADS_NUM": "1",
+    # OpenCV and its FFmpeg would add their own lines to ours, for a missing camera or a damaged image.
+    "OPENCV_LOG_LEVEL": "SILENT",
+    "OPENCV_FFMPEG_LOGLEVEL": "-8",
+}
 
 
 class _Parser(argparse.ArgumentParser):
+    """Fails in one line. A mistyped option is named first, as it also leaves the right one missing."""
+
+    words: Sequence[str] = ()
+
     def error(self, message: str) -> NoReturn:
-        raise InputError(message)
+        options = self._option_string_actions
+        for word in itertools.takewhile("--".__ne__, self.words):
+            name = word.partition("=")[0]
+            if re.fullmatch(r"--?[a-zA-Z][\w-]*", name) and not any(one.startswith(name) for one in options):
+                raise unknown(f"option of {self.prog}", name, options)
+        raise InputError(f"{message}; see `{self.prog} --help`")
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parse(words: Sequence[str]) -> argparse.Namespace:
     parser = _Parser(prog="cogbot", description="Predictive look, follow, flee and intercept for robots.")
     subparsers = parser.add_subparsers(metavar="COMMAND", required=True)
     for found in pkgutil.iter_modules(commands.__path__):
@@ -30,18 +52,45 @@ def _parser() -> argparse.ArgumentParser:
         subparser = subparsers.add_parser(found.name, help=command.__doc__, description=command.__doc__)
         command.add_arguments(subparser)
         subparser.set_defaults(run=command.run)
-    return parser
+    if not words:
+        raise InputError(f"name a command: {', '.join(subparsers.choices)}")
+    if words[0] in subparsers.choices:
+        parser, words = subparsers.choices[words[0]], words[1:]
+    elif not words[0].startswith("-"):
+        raise unknown("command", words[0], subparsers.choices)
+    parser.words = words
+    return parser.parse_args(words)
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    # Thread pools only spin on matrices and images this small. The libraries read these as they load.
-    for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM"):
-        os.environ.setdefault(variable, "1")
+    for variable, value in _ENVIRONMENT.items():
+        os.environ.setdefault(variable, value)
     try:
-        arguments = _parser().parse_args(argv)
-        return arguments.run(arguments)
+        arguments = _parse(sys.argv[1:] if argv is None else argv)
+        status = arguments.run(arguments)
+        print(end="", flush=True)  # here, and not as Python exits, where a failure is a traceback
+        return status
     except InputError as error:
-        print(f"cogbot: {error}", file=sys.stderr)
-        return 2
+        return _refuse(str(error))
+    except BrokenPipeError:  # as after `| head`
+        _drop_output()
+        return 128 + signal.SIGPIPE
+    except OSError as error:
+        if error.filename is not None:
+            return _refuse(f"cannot use {error.filename}: {error.strerror}")
+        if error.errno != errno.ENOSPC:
+            raise
+        _drop_output()
+        return _refuse(f"cannot write the output: {error.strerror}")
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+
+
+def _refuse(cause: str) -> int:
+    print("cogbot:", *cause.splitlines(), file=sys.stderr)
+    return 2
+
+
+def _drop_output() -> None:
+    """Or Python would try to flush it again as it exits."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

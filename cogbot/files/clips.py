@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from cogbot.errors import InputError
+from cogbot.files.reading import read_bytes
 from cogbot.files.video import VIDEO_SUFFIXES, image_files, visible_files
 
 _TRUTH_NAMES = ("groundtruth.txt", "groundtruth_rect.txt", "groundtruth.csv")
@@ -49,9 +50,7 @@ def _video(folder: Path) -> Path:
 
 def _read_boxes(path: Path) -> NDArray[np.float64]:
     try:
-        lines = path.read_text(encoding="utf-8-sig").splitlines()
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror}") from error
+        lines = read_bytes(path).decode("utf-8-sig").splitlines()
     except UnicodeDecodeError as error:
         raise InputError(f"cannot read {path}: save it as UTF-8 text") from error
     rows: list[list[float]] = []

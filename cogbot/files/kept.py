@@ -30,7 +30,7 @@ class KeptFile:
             return False
         try:
             write(self.path)
-        except (InputError, OSError) as error:
+        except (ValueError, OSError) as error:  # an InputError, or a number that is not finite
             self.trouble = f"{self.path.name} is not kept: {error}"
             return False
         return True

@@ -22,17 +22,18 @@ def save_state(path: Path, version: int, fields: dict[str, Any]) -> None:
 
 
 def load_state(path: Path, version: int, build: Callable[[dict[str, Any]], State]) -> State:
-    """`build` turns the fields into the state, and raises KeyError, TypeError or ValueError if it cannot."""
+    """`build` turns the fields into the state, and may trust their types: if it fails, they are damaged."""
     try:
         fields = dict(json.loads(path.read_bytes()))
         found = int(fields.pop("format_version"))
         if found <= version:
+            json.dumps(fields, allow_nan=False)  # what could not be saved again
             return build(fields)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
     except KeyError as error:
         raise DamagedStateError(f"{path} is damaged: it lacks {error}") from error
-    except (TypeError, ValueError, OverflowError) as error:
+    except (TypeError, ValueError, OverflowError, AttributeError, IndexError) as error:
         raise DamagedStateError(f"{path} is damaged: {error}") from error
     raise InputError(f"{path} has format version {found}, and this cogbot reads {version}; upgrade cogbot")
 

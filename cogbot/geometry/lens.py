@@ -2,12 +2,15 @@
 
 import math
 from dataclasses import dataclass, field
+from pathlib import Path
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
+from cogbot.capacity import check_image_size
 from cogbot.errors import InputError
+from cogbot.files.cameras import read_camera_file
 from cogbot.geometry.arrays import Floats
 
 MODELS = ("plumb_bob", "rational_polynomial", "equidistant")
@@ -52,7 +55,11 @@ class Lens:
         cls, camera_matrix: ArrayLike, size: tuple[int, int], distortion: ArrayLike = (), model: str = ""
     ) -> "Lens":
         """From the `k`, `d` and `distortion_model` of a ROS or OpenCV calibration."""
-        matrix, coefficients = np.array(camera_matrix, float), np.array(distortion, float).ravel()
+        check_image_size(*size)
+        try:
+            matrix, coefficients = np.array(camera_matrix, float), np.array(distortion, float).ravel()
+        except (TypeError, ValueError):
+            raise InputError("a camera matrix and its distortion are arrays of numbers") from None
         if matrix.size != 9 or not np.isfinite(matrix).all() or min(matrix.flat[0], matrix.flat[4]) <= 0:
             raise InputError("a camera matrix is 3x3 and finite, with focal lengths above 0")
         matrix = matrix.reshape(3, 3)
@@ -71,6 +78,15 @@ class Lens:
         if not coefficients.any():
             coefficients[0] = 1e-12  # an ideal fisheye is still no pinhole
         return cls(matrix, size, coefficients, model)
+
+    @classmethod
+    def load(cls, path: Path | str) -> "Lens":
+        """From the YAML file that ROS's camera_calibration or OpenCV's sample writes."""
+        fields = read_camera_file(Path(path))
+        try:
+            return cls.from_camera_info(*fields)
+        except InputError as error:
+            raise InputError(f"{path}: {error}") from error
 
     @property
     def focal_length(self) -> float:

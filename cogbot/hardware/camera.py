@@ -13,6 +13,7 @@ import numpy as np
 from cogbot.errors import InputError
 from cogbot.files.video import read_frames
 from cogbot.geometry.arrays import Image
+from cogbot.settings.arguments import user_path
 
 _STREAM_PATIENCE = 5000  # [ms] to open a stream, or to wait for its next frame
 _REOPEN_AFTER = 0.5  # [s]
@@ -37,7 +38,7 @@ class Camera:
         self._newest: Capture | None = None
         self._lock, self._closed = threading.Lock(), threading.Event()
         live = source.isdecimal() or "://" in source or Path(source).is_char_device()
-        self._images = self._live(self._open()) if live else _paced(Path(source).expanduser())
+        self._images = self._live(self._open()) if live else _paced(user_path(source))
         self.first_image = next(self._images)
 
     def play(self, on_frame: Callable[[], object] = lambda: None) -> None:

@@ -24,11 +24,11 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 
-from cogbot.errors import InputError
+from cogbot.errors import InputError, unknown
 from cogbot.nodes.runner import STOP_SIGNALS
 from cogbot.settings import graphs, topics
 from cogbot.settings.arguments import state_folder
-from cogbot.settings.declaration import AnySettings, unknown
+from cogbot.settings.declaration import AnySettings
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)

@@ -7,13 +7,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from cogbot.errors import InputError
+from cogbot.errors import InputError, unknown
 from cogbot.files.parameters import read_parameter_file
 from cogbot.settings import graphs, topics
-from cogbot.settings.arguments import ROS_NAME, SIMULATORS, Arguments
-from cogbot.settings.declaration import Value, unknown
+from cogbot.settings.arguments import ROS_NAME, SIMULATORS, Arguments, user_path
+from cogbot.settings.declaration import Value
 from cogbot.settings.hardware import SwivelSettings, robot_defaults
 from cogbot.settings.nodes import DeadmanSettings, DriverSettings, ReportSettings
+
+_LIST = "cogbot run --list"
+_RCLPYS_OWN = ("start_type_description_service",)  # which `ros2 param dump` writes too
 
 
 @dataclass(frozen=True)
@@ -43,9 +46,19 @@ def parse_assignments(words: Iterable[str]) -> dict[str, str]:
             continue
         name, _, value = word.partition(":=")
         if not (name and value):
-            raise InputError(f"an argument is name:=value; got {word!r}")
+            raise InputError(f"an argument is name:=value; got {word!r}{_respelled(word)}")
         given["namespace" if name == "__ns" else name] = value
     return given
+
+
+def _respelled(word: str) -> str:
+    """For `--params-file` and `scene=eight`."""
+    typed = re.fullmatch(r"--([\w-]+)(?:=(.+))?|([\w/]+)[=:]([^=].*)", word)
+    return (
+        f"; write {(typed[1] or typed[3]).replace('-', '_')}:={typed[2] or typed[4] or '...'}"
+        if typed
+        else ""
+    )
 
 
 def plan(name: str, given: Mapping[str, str]) -> list[Process]:
@@ -54,14 +67,16 @@ def plan(name: str, given: Mapping[str, str]) -> list[Process]:
     declared = graph.settings
     for key in given:
         if key not in declared and key not in graph.topics:
-            raise unknown("argument", key, [*declared, *graph.topics])
+            if others := [other for other in graphs.NAMES if key in graphs.graph(other).settings]:
+                raise InputError(f"{key} is an argument of {' and '.join(others)}, and not of {name}")
+            raise unknown("argument", key, [*declared, *graph.topics], _LIST)
     chosen = {key: declared[key].parse(key, value) for key, value in given.items() if key in declared}
 
     simulated = chosen.get("robot", Arguments.robot) in SIMULATORS
     namespace = str(chosen.get("namespace", "sim" if simulated else "")).strip("/")
     if "params_file" in chosen:
-        from_file = _file_values(Path(str(chosen["params_file"])).expanduser(), graph, namespace)
-        chosen = {key: declared[key].parse(key, value) for key, value in from_file.items()} | chosen
+        from_file = _file_values(user_path(str(chosen["params_file"])), graph, namespace)
+        chosen = from_file | chosen
     arguments = Arguments.parse(chosen)
     if (arguments.robot in SIMULATORS) != simulated:
         raise InputError(f"give robot:={arguments.robot} as an argument; a file cannot choose the robot")
@@ -108,7 +123,7 @@ def _remappings(graph: graphs.Graph, given: Mapping[str, str]) -> dict[str, str]
     return remappings
 
 
-def _file_values(path: Path, graph: graphs.Graph, namespace: str) -> dict[str, object]:
+def _file_values(path: Path, graph: graphs.Graph, namespace: str) -> dict[str, Value]:
     """What a parameter file says to this graph.
 
     ROS would silently skip a section `pursuit:` once the node has a namespace, and the head's limits with
@@ -132,8 +147,8 @@ def _file_values(path: Path, graph: graphs.Graph, namespace: str) -> dict[str, o
         known = {"use_sim_time", *nodes[last].declared()} if last in nodes else graphs.every_parameter()
         rank = sum("*" not in part for part in pattern[1:].split("/")) + (last in nodes)
         for name, value in parameters.items():
-            if name not in known:
-                raise unknown(f"parameter of {pattern} in {path}", name, known)
+            if name not in known and name not in _RCLPYS_OWN:
+                raise _misplaced(name, f"{pattern} in {path}", known, graph)
             earlier_rank, earlier = ranked.get(name, (-1, None))
             if earlier_rank == rank and earlier != value:
                 raise InputError(f"{path} sets {name} to both {earlier} and {value}; all nodes share it")
@@ -141,4 +156,17 @@ def _file_values(path: Path, graph: graphs.Graph, namespace: str) -> dict[str, o
                 ranked[name] = rank, value
     if sections and not applies:
         raise InputError(f"{path} has no section for {', '.join(nodes)} or /** in namespace /{namespace}")
-    return {name: value for name, (_, value) in ranked.items() if name in graph.settings}
+    declared = graph.settings
+    try:
+        return {key: declared[key].parse(key, value) for key, (_, value) in ranked.items() if key in declared}
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from error
+
+
+def _misplaced(name: str, section: str, known: Iterable[str], graph: graphs.Graph) -> InputError:
+    owners = [node.node for node in graph.nodes if name in node.declared()]
+    if owners:
+        return InputError(f"{name} is no parameter of {section}; put it under `{owners[0]}:` or `/**:`")
+    if name in graph.settings or name in graph.topics:
+        return InputError(f"{name} is no parameter of {section}; give {name}:=... as an argument")
+    return unknown(f"parameter of {section}", name, known, _LIST)

@@ -14,7 +14,7 @@ from rosgraph_msgs.msg import Clock
 from sensor_msgs.msg import CameraInfo, Image, JointState, RegionOfInterest
 from std_msgs.msg import Float64MultiArray, String
 
-from cogbot.errors import InputError
+from cogbot.errors import InputError, unknown
 from cogbot.files.clips import find_clips
 from cogbot.files.video import read_frames
 from cogbot.geometry.arrays import Floats
@@ -29,7 +29,6 @@ from cogbot.nodes.transform import BaseTransform
 from cogbot.nodes.truth import TruthFile
 from cogbot.settings import topics
 from cogbot.settings.arguments import target_box
-from cogbot.settings.declaration import unknown
 from cogbot.settings.nodes import SimulatorSettings
 from cogbot.sim import scenes
 from cogbot.sim.base import BaseSpec, Odometry

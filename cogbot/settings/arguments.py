@@ -66,11 +66,33 @@ class Arguments(Settings):
             raise InputError(f"Gazebo renders its own camera; camera:={self.camera} needs robot:=sim")
         if self.scene and self.camera:
             raise InputError("give scene or camera, not both: each is what hangs before the simulated head")
-        if self.record and os.path.lexists(Path(self.record).expanduser()):
+        if self.record and os.path.lexists(user_path(self.record)):
             raise InputError(f"record:={self.record} exists already; give the recording a new name")
-        for name, folder in (("report", self.report), ("state_dir", self.state_dir)):
-            if folder and Path(folder).expanduser().is_file():
-                raise InputError(f"{name}:={folder} is a file; give a folder")
+        if (
+            self.record
+            and self.report
+            and user_path(self.report).resolve().is_relative_to(user_path(self.record).resolve())
+        ):
+            raise InputError(f"report:={self.report} lies in record:={self.record}; give each its own folder")
+        for name in ("report", "record", "state_dir"):
+            if getattr(self, name):
+                # A robot runs on without keeping its state, and says so.
+                _check_folder(name, getattr(self, name), must_write=name != "state_dir")
+
+
+def user_path(text: str) -> Path:
+    """No shell expands a ~ that follows `:=`."""
+    return Path(os.path.expanduser(text))
+
+
+def _check_folder(name: str, given: str, must_write: bool) -> None:
+    """Before the run, whose results would otherwise be lost at its end."""
+    folder = user_path(given).absolute()
+    nearest = next(place for place in (folder, *folder.parents) if os.path.exists(place))
+    if not nearest.is_dir():
+        raise InputError(f"{name}:={given} must be a folder, and {nearest} is a file")
+    if must_write and not os.access(nearest, os.W_OK | os.X_OK):
+        raise InputError(f"{name}:={given} cannot be written, as {nearest} is read-only")
 
 
 def target_box(target: str) -> tuple[float, ...] | None:
@@ -89,4 +111,4 @@ def target_box(target: str) -> tuple[float, ...] | None:
 def state_folder(state_dir: str, robot: str, namespace: str) -> Path:
     """One folder for each robot, so that the simulator's state never replaces a real robot's."""
     default = Path(os.environ.get("XDG_STATE_HOME") or "~/.local/state") / "cogbot"
-    return Path(state_dir or default).expanduser() / robot / namespace.strip("/")
+    return user_path(state_dir or str(default)) / robot / namespace.strip("/")

@@ -1,13 +1,12 @@
 """Typed, documented, range-checked settings."""
 
 import dataclasses
-import difflib
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, ClassVar, TypeVar
 
-from cogbot.errors import InputError
+from cogbot.errors import InputError, unknown
 
 Value = bool | int | float | str | tuple[float, ...]
 AnySettings = TypeVar("AnySettings", bound="Settings")
@@ -28,6 +27,8 @@ class Setting:
 
     def parse(self, name: str, given: object) -> Value:
         """From a user's text, or from whatever YAML made of it."""
+        if isinstance(given, Mapping):
+            raise InputError(f"{name} takes a value, and has names under it; check the indentation")
         if isinstance(self.default, bool):
             if str(given).lower() not in _TRUTH:
                 raise InputError(f"{name} is true or false; got {given!r}")
@@ -51,7 +52,11 @@ class Setting:
             raise InputError(f"{name} takes {'whole ' * (kind is int)}numbers; got {given!r}") from None
         low, high = self.within
         if not (low <= number <= high and abs(number) < math.inf):
-            bounds = f"from {low:g} to {high:g}" if high < math.inf else f"finite, and at least {low:g}"
+            bounds = (
+                f"from {round(low, 4)} to {round(high, 4)}"
+                if high < math.inf
+                else f"finite, and at least {low:g}"
+            )
             raise InputError(f"{name} must be {bounds} {self.unit}".rstrip() + f"; got {given}")
         return number
 
@@ -90,13 +95,3 @@ def split_numbers(given: object) -> list[str]:
     """The parts of a list, or of text such as `1,2` or `[1, 2]`."""
     parts = given if isinstance(given, list | tuple) else str(given).strip("[]() ").split(",")
     return [str(part).strip() for part in parts]
-
-
-def unknown(what: str, name: str, known: Iterable[str]) -> InputError:
-    """The error for a wrong name, with the right one where there is a near miss."""
-    names = sorted(known)
-    near = difflib.get_close_matches(name.lower(), names, 1, cutoff=0.7)
-    if near:
-        return InputError(f"unknown {what}: {name!r}; did you mean {near[0]!r}?")
-    advice = f"choose from {', '.join(names)}" if len(names) <= 16 else "see `cogbot run --list`"
-    return InputError(f"unknown {what}: {name!r}; {advice}")

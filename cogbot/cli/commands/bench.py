@@ -9,7 +9,7 @@ from pathlib import Path
 
 from cogbot.bench import suites
 from cogbot.bench.figure import Data, Figure
-from cogbot.errors import InputError
+from cogbot.errors import InputError, unknown
 
 _NAMES = [found.name for found in pkgutil.iter_modules(suites.__path__)]
 
@@ -24,7 +24,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     for name in arguments.names:
         if name not in _NAMES:
-            raise InputError(f"no benchmark is called {name!r}; choose from {', '.join(_NAMES)}")
+            raise unknown("benchmark", name, _NAMES)
     for folder in (arguments.clips, arguments.tracks):
         if folder is not None and not folder.is_dir():
             raise InputError(f"{folder} is not a folder")

@@ -5,8 +5,8 @@ import importlib
 import os
 import signal
 
+from cogbot.errors import unknown
 from cogbot.settings import graphs
-from cogbot.settings.declaration import unknown
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,9 +24,6 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.name not in (*graphs.every_node(), "accept"):
         raise unknown("node", arguments.name, graphs.every_node())
     require_rclpy()
-    # OpenCV and its FFmpeg would add their own lines to ours, for a camera that is missing.
-    os.environ.setdefault("OPENCV_LOG_LEVEL", "SILENT")
-    os.environ.setdefault("OPENCV_FFMPEG_LOGLEVEL", "-8")
 
     from cogbot.nodes.node import run_node
 

@@ -6,7 +6,7 @@ import math
 import sys
 from pathlib import Path
 
-from cogbot.errors import InputError
+from cogbot.errors import InputError, unknown
 from cogbot.files.atomic import atomic_path
 
 
@@ -28,7 +28,7 @@ def run(arguments: argparse.Namespace) -> int:
     experiments = catalogue()
     for name in arguments.names:
         if name not in experiments:
-            raise InputError(f"no experiment is called {name!r}; choose from {', '.join(experiments)}")
+            raise unknown("experiment", name, experiments)
     if not 0 <= arguments.seed < 2**32:
         raise InputError(f"--seed is {arguments.seed}; give 0 to {2**32 - 1}")
     chosen = [experiments[name] for name in dict.fromkeys(arguments.names or experiments)]

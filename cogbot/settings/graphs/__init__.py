@@ -5,9 +5,10 @@ import pkgutil
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from cogbot.errors import unknown
 from cogbot.settings import topics
 from cogbot.settings.arguments import Arguments
-from cogbot.settings.declaration import Setting, Settings, Value, unknown
+from cogbot.settings.declaration import Setting, Settings, Value
 from cogbot.settings.hardware import ServoSettings, SwivelSettings
 from cogbot.settings.nodes import (
     CameraSettings,

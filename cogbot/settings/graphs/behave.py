@@ -3,8 +3,9 @@
 import math
 from dataclasses import dataclass
 
+from cogbot.errors import unknown
 from cogbot.settings.arguments import Arguments
-from cogbot.settings.declaration import setting, unknown
+from cogbot.settings.declaration import setting
 from cogbot.settings.graphs import Graph
 from cogbot.settings.nodes import DriverSettings, PursuitSettings, SimulatorSettings
 from cogbot.settings.topics import Topic
