@@ -24,11 +24,9 @@ class CsrtFollower:
 
     def __init__(self, law: str, gains: Floats, lens: Lens) -> None:
         self.mode = "idle"
-        self._kalman, self._gains, self._lens = law == baselines.KALMAN, gains, lens
+        self._law, self._gains, self._lens = law, gains, lens
         self._poses: deque[tuple[float, float, float]] = deque(maxlen=_POSES)
         self._tracker = cv2.TrackerCSRT.create()
-        self._memory, self._covariance = baselines.new_memory(np.zeros(2)), baselines.new_covariance()
-        self._seen = 0.0  # the stamp of the last frame in which CSRT found the target
 
     def joints(self, stamp: float, position: tuple[float, float]) -> None:
         self._poses.append((stamp, *position))
@@ -43,26 +41,17 @@ class CsrtFollower:
         found, box = self._tracker.update(image)
         if found:
             view = self._view()
-            bearing, interval = view.bearing(Box(*box).centre), stamp - self._seen
-            self._seen = stamp
-            if self._kalman:
-                baselines.update_kalman(self._memory, self._covariance, self._gains, interval, bearing)
-            else:
-                baselines.update_pid(self._memory, self._gains, min(interval, 0.1), bearing - view.heading)
+            self._controller.see(stamp, view.bearing(Box(*box).centre), view.heading)
 
     def select(self, box: Box) -> None:
         left, top = max(0, round(box.x)), max(0, round(box.y))
         right, bottom = np.minimum(self._lens.size, (round(box.x + box.w), round(box.y + box.h))).tolist()
         self._tracker.init(self._image, (left, top, max(4, right - left), max(4, bottom - top)))
-        self._memory, self._seen = baselines.new_memory(self._view().heading), self._stamp
+        self._controller = baselines.Controller(self._law, self._gains, self._view().heading, self._stamp)
         self.mode = "tracking"
 
     def command(self, now: float) -> list[float] | None:
-        if self.mode == "idle":
-            return None
-        return [
-            baselines.aim(self._kalman, self._memory, self._gains, now - self._seen, axis) for axis in (0, 1)
-        ]
+        return None if self.mode == "idle" else self._controller.goal(now)
 
     def _view(self) -> HeadView:
         times, *angles = np.array(self._poses).T

@@ -1,7 +1,10 @@
 """What a benchmark is given, and what it returns."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
+
+TARGET = "the target"  # the peer of a figure that has a bound to meet, and no rival
 
 
 @dataclass(frozen=True)
@@ -19,3 +22,7 @@ class Figure:
     cogbot: float
     peer: float
     peer_name: str
+
+
+def leave_out(rows: str, reason: object) -> None:
+    print(f"cogbot: left out {rows}: {reason}", file=sys.stderr)

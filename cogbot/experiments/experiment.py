@@ -2,15 +2,20 @@
 
 import importlib
 import inspect
+import io
 import math
 import pkgutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 
 from cogbot.experiments import published
+from cogbot.files.atomic import atomic_path
+from cogbot.parallel import on_all_cores
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,22 @@ def experiment(model: str) -> Callable[[Callable[[Run], list[Check]]], Experimen
         return Experiment(measure.__name__.replace("_", "-"), model, claim, measure)
 
     return declare
+
+
+def reproduce(names: Sequence[str], seed: int, folder: Path) -> Iterator[list[Check]]:
+    """Each experiment's checks, in order. Its figure goes to NAME.png in `folder`."""
+    with closing(on_all_cores(_drawn, [(name, seed) for name in names], "experiments")) as results:
+        for name in names:
+            with atomic_path(folder / f"{name}.png") as scratch:
+                checks, picture = next(results)
+                scratch.write_bytes(picture)
+            yield checks
+
+
+def _drawn(name: str, seed: int) -> tuple[list[Check], bytes]:
+    (checks, figure), picture = catalogue()[name].run(seed), io.BytesIO()
+    figure.savefig(picture, format="png", dpi=110)
+    return checks, picture.getvalue()
 
 
 def catalogue() -> dict[str, Experiment]:

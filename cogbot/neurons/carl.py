@@ -29,7 +29,7 @@ CEILINGS = np.array([40.0, 40.0, 30.0, 8.0, 8.0])  # of the plastic weights into
 
 _SHEET_UNITS = ROWS * COLUMNS
 _LEVELS = 250  # lateral weights are bytes, in steps of 1 / _LEVELS, so that all of them fit in the cache
-_COMMITTED = 0.75
+_COMMITTED = 0.75  # the lead of Find over Flee, or the reverse, that makes an action
 
 
 def disc(row: float, column: float, radius: float = 8.0) -> Floats:
@@ -68,7 +68,7 @@ class Network:
     @property
     def levels(self) -> Floats:
         """The mean activity of each of AREAS, 0 to 1."""
-        return self.areas.mean(axis=1)
+        return self.areas.sum(axis=1) / AREA_UNITS
 
     @property
     def action(self) -> Action:
@@ -85,8 +85,8 @@ class Network:
     def step(self, camera: Floats, reward: int = 0, plastic: bool = True) -> None:
         """`camera` is (CHANNELS, *CAMERA), 0 to 1. `reward` is +1 while Good is active, -1 for Bad, or 0."""
         levels = self.levels
-        gain = max(1.0, 10 * float(levels[:FIND].mean()))
-        peaks = np.partition(self.sheets, -10, axis=1)[:, -10:].mean(axis=1, dtype=float)
+        gain = max(1.0, 10 * (float(levels[:FIND].sum()) / len(MODULATORS)))
+        peaks = np.partition(self.sheets, -10, axis=1)[:, -10:].sum(axis=1, dtype=float) / 10
         _step_sheets(
             self.sheets.reshape(-1), camera, self.excitatory, self.inhibitory,
             np.einsum("cau,au->c", self.weights[:, :FOREBRAIN], self.areas[:FOREBRAIN]) / AREA_UNITS,

@@ -19,7 +19,7 @@ _SHARED_RANKS = 20  # noise is shared between cells this close in rank
 _NORMALS = ndtri((np.arange(2**16) + 0.5) / 2**16).astype(np.float32)  # by 16 random bits: 5 times quicker
 
 
-def _degrees_apart(first: NDArray[np.floating], second: NDArray[np.floating] | float) -> NDArray[np.floating]:
+def degrees_apart(first: NDArray[np.floating], second: NDArray[np.floating] | float) -> NDArray[np.floating]:
     return np.abs((first - second + 180) % 360 - 180)
 
 
@@ -37,7 +37,7 @@ class DirectionCells:
         null, fano = -baseline * random.uniform(0, 0.5, RANKS), random.uniform(1, 2, RANKS)
         order = np.argsort((preferred - null) / np.sqrt(fano * baseline))
         self._cells = np.array([baseline, preferred, null, fano], np.float32)[:, order].copy()
-        spectrum, modes = np.linalg.eigh(np.exp(-_degrees_apart(PREFERRED[:, None], PREFERRED) / 30))
+        spectrum, modes = np.linalg.eigh(np.exp(-degrees_apart(PREFERRED[:, None], PREFERRED) / 30))
         self._direction_root = (modes * np.sqrt(spectrum.clip(0))).T.astype(np.float32)
 
     def respond(self, direction: float, coherence: float, duration: float) -> Singles:
@@ -47,7 +47,7 @@ class DirectionCells:
         white = _NORMALS.take(np.asarray(words).view(np.uint16))
         shared = white[:shared_count].reshape(-1, len(PREFERRED)) @ self._direction_root
         counts = white[shared_count:]
-        tuning = np.exp(-(_degrees_apart(PREFERRED, direction) ** 2) / (2 * 40**2)).astype(np.float32)
+        tuning = np.exp(-(degrees_apart(PREFERRED, direction) ** 2) / (2 * 40**2)).astype(np.float32)
         _count(self._cells, tuning, np.float32(coherence), np.float32(duration), shared, counts)
         return counts
 

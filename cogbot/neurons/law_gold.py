@@ -1,6 +1,7 @@
 """The Law-Gold readout: fixed sensory cells, pooled by weights that learn from reward."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -38,3 +39,15 @@ class Readout:
         length = math.sqrt(self.weights @ self.weights)
         if length > 0:
             self.weights *= min(max(length, self._norms[0]), self._norms[1]) / length
+
+
+def taught(sightings: NDArray[np.floating], labels: Iterable[bool]) -> Readout:
+    """After one pass over rows of standardised features. It pools to above 0 for a true label.
+
+    A person gives tens of rewards where a monkey had thousands, so the weights start at 0 and step far.
+    """
+    readout = Readout(np.zeros(sightings.shape[1]), norms=(0.0, 3.0), slope=1.0)
+    for features, label in zip(sightings, labels, strict=True):
+        decision = readout.pool(features)
+        readout.learn(features, decision, (decision > 0) == label, rate=0.5 / (features @ features))
+    return readout

@@ -2,7 +2,6 @@
 
 import numpy as np
 from numba import njit
-from numpy.typing import ArrayLike
 
 from cogbot.geometry.arrays import Floats
 
@@ -10,13 +9,6 @@ from cogbot.geometry.arrays import Floats
 @njit(cache=True)
 def sigmoid(drive: float) -> float:
     return 0.5 + 0.5 * np.tanh(0.5 * drive)  # the same as 1 / (1 + exp(-drive)), and cannot overflow
-
-
-def softmax(preferences: ArrayLike) -> Floats:
-    """Probabilities along the last axis."""
-    values = np.asarray(preferences, float)
-    odds = np.exp(values - values.max(axis=-1, keepdims=True))
-    return odds / odds.sum(axis=-1, keepdims=True)
 
 
 def rival_pair(

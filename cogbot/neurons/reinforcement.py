@@ -5,7 +5,6 @@ from typing import TypeVar
 import numpy as np
 
 from cogbot.geometry.arrays import Floats
-from cogbot.neurons.rates import softmax
 
 Values = TypeVar("Values", float, Floats)
 
@@ -42,7 +41,9 @@ class Actor:
         self._rate, self._greed = rate, greed
 
     def chances(self, state: Floats) -> Floats:
-        return softmax(self._greed * (state @ self.weights))
+        preferences = self._greed * (state @ self.weights)
+        odds = np.exp(preferences - preferences.max(axis=-1, keepdims=True))
+        return odds / odds.sum(axis=-1, keepdims=True)
 
     def choose(self, state: Floats, random: np.random.Generator) -> int:
         return int(np.searchsorted(np.cumsum(self.chances(state))[:-1], random.random()))

@@ -10,6 +10,7 @@ from cogbot.sim import textures
 from cogbot.sim.base import Odometry
 from cogbot.sim.camera import Frame
 from cogbot.sim.robot import Robot
+from cogbot.sim.scenes import FLOOR_REACH
 from cogbot.sim.world import Path, Room, Thing
 
 # Each ball's colour (BGR), and its worth before any reversal.
@@ -68,7 +69,7 @@ class Arena:
             self.balls.append(Ball(Thing(texture, (DIAMETER, DIAMETER), self._path(index)), worth))
             self._move(self.balls[-1], Odometry(0.0, 0.0, 0.0, 0.0, 0.0, 0.0))
         self.scene = _Floor(
-            [ball.thing for ball in self.balls], textures.wall(seed), 40.0, textures.carpet(seed)
+            [ball.thing for ball in self.balls], textures.wall(seed), FLOOR_REACH, textures.carpet(seed)
         )
         self.scene.lighting = lambda time: (
             1 + 0.2 * math.sin(time / 7) + 0.04 * np.sin(time / np.array([3, 4, 5]))
@@ -89,14 +90,13 @@ class Arena:
             watched = box is not None and math.dist(box.centre, (width / 2, height / 2)) < 0.08 * width
             ball.watched_since = min(ball.watched_since, self._time) if watched else math.inf
             distance = math.dist(ball.place, (base.x, base.y))
+            teacher_is_ready = self._time > max(ball.watched_since + _NOTICED, ball.remarked + _AGAIN)
             if worth and distance < REACH:
                 self.good_reached += worth > 0
                 self.bad_reached += worth < 0
                 self._say(worth * watched, late=False)
                 self._move(ball, base)
-            elif self._time > max(ball.watched_since + _NOTICED, ball.remarked + _AGAIN) and remark(
-                worth, action
-            ):
+            elif teacher_is_ready and remark(worth, action):
                 self._say(worth, late=True)
                 ball.remarked = self._time
             elif not watched and (distance > _FARTHEST or self._time - ball.placed > _STAY):

@@ -31,22 +31,23 @@ _BOUNDS = {
 }
 _LIMITS = math.radians(75), math.radians(45)
 _LONGEST_COAST = 0.5  # [s] that a filter with no sightings extrapolates
+_LONGEST_PID_STEP = 0.1  # [s], so that a gap in the sightings does not kick the head
 _LONGEST_TUNING = 30.0  # [s] of a path
 _APPLY, _SAMPLE, _EXPOSE, _ARRIVE, _COMMAND = range(5)
 
 
-def new_memory(heading: Floats) -> Floats:
+def _new_memory(heading: Floats) -> Floats:
     """For PID, rows of goal, integral, error and rate; for Kalman, of bearing, velocity and acceleration."""
     return np.array([heading, (0, 0), (0, 0), (0, 0)], float)
 
 
-def new_covariance() -> Floats:
+def _new_covariance() -> Floats:
     """Of the Kalman filter, in units of the noise's variance."""
     return np.diag([1e4, 1e5, 1e6])
 
 
 @njit(cache=True)
-def update_pid(memory: Floats, gains: Floats, interval: float, error: Floats) -> None:
+def _update_pid(memory: Floats, gains: Floats, interval: float, error: Floats) -> None:
     for axis in range(2):
         integral = memory[1, axis] + interval * error[axis]
         rate = (error[axis] - memory[2, axis]) / interval
@@ -58,7 +59,7 @@ def update_pid(memory: Floats, gains: Floats, interval: float, error: Floats) ->
 
 
 @njit(cache=True)
-def update_kalman(memory: Floats, covariance: Floats, gains: Floats, interval: float, seen: Floats) -> None:
+def _update_kalman(memory: Floats, covariance: Floats, gains: Floats, interval: float, seen: Floats) -> None:
     _coast(memory, interval)
     _coast(covariance, interval)
     _coast(covariance.T, interval)
@@ -84,7 +85,7 @@ def _coast(rows: Floats, interval: float) -> None:
 
 
 @njit(cache=True)
-def aim(kalman: bool, memory: Floats, gains: Floats, age: float, axis: int) -> float:
+def _aim(kalman: bool, memory: Floats, gains: Floats, age: float, axis: int) -> float:
     """The goal, `age` [s] after the last sighting's exposure."""
     goal = memory[0, axis]
     if kalman:
@@ -108,9 +109,9 @@ def _follow(
         if kind == _ARRIVE:
             interval, exposure = seen[1, 2] - seen[0, 2], seen[index, 2]
             if kalman:
-                update_kalman(memory, covariance, gains, interval, seen[index])
+                _update_kalman(memory, covariance, gains, interval, seen[index])
             else:
-                update_pid(memory, gains, interval, errors[index])
+                _update_pid(memory, gains, interval, errors[index])
         for axis in range(2):
             if kind == _APPLY:
                 servos[GOAL, axis] = goals[index, axis]
@@ -119,7 +120,27 @@ def _follow(
             elif kind == _EXPOSE:
                 errors[index, axis] = seen[index, axis] - servos[SHAFT, axis]
             elif kind == _COMMAND:
-                goals[index, axis] = aim(kalman, memory, gains, now - exposure, axis)
+                goals[index, axis] = _aim(kalman, memory, gains, now - exposure, axis)
+
+
+class Controller:
+    """One law with its gains, for a loop that runs elsewhere. It starts at rest at `heading`."""
+
+    def __init__(self, law: str, gains: Floats, heading: Floats, now: float) -> None:
+        self._kalman, self._gains = law == KALMAN, gains
+        self._memory, self._covariance = _new_memory(heading), _new_covariance()
+        self._exposure = now
+
+    def see(self, exposure: float, bearing: Floats, heading: Floats) -> None:
+        """The target's bearing and the head's, at a frame's exposure."""
+        interval, self._exposure = exposure - self._exposure, exposure
+        if self._kalman:
+            _update_kalman(self._memory, self._covariance, self._gains, interval, bearing)
+        else:
+            _update_pid(self._memory, self._gains, min(interval, _LONGEST_PID_STEP), bearing - heading)
+
+    def goal(self, now: float) -> list[float]:
+        return [_aim(self._kalman, self._memory, self._gains, now - self._exposure, axis) for axis in (0, 1)]
 
 
 class Trial:
@@ -158,7 +179,7 @@ class Trial:
     def _run(self, law: str, gains: Floats) -> tuple[Floats, Floats]:
         goals, gaze = np.empty((len(self._commands), 2)), np.empty_like(self._truth)
         first, errors = self._truth[0], np.empty((len(self._seen), 2))
-        state = at_rest(first), new_memory(first), new_covariance(), errors, goals, gaze
+        state = at_rest(first), _new_memory(first), _new_covariance(), errors, goals, gaze
         _follow(law == KALMAN, gains, self._times, self._events, self._seen, self._dynamics, state)
         return goals, gaze
 

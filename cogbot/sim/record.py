@@ -58,11 +58,7 @@ class Shot(NamedTuple):
             particles = gaze.view.pixel(gaze.sighting.particles)
         if gaze.prediction is not None and gaze.view is not None:
             prediction = gaze.view.pixel(gaze.prediction)
-        return cls(time, image, _name(gaze.mode), box, particles, prediction)
-
-
-def _name(mode: str) -> str:
-    return getattr(mode, "value", mode)
+        return cls(time, image, gaze.mode, box, particles, prediction)
 
 
 @dataclass
@@ -92,7 +88,7 @@ class Record:
 
     def note_mode(self, time: float, mode: str) -> None:
         if not self.modes or self.modes[-1][1] != mode:
-            self.modes.append((time, _name(mode)))
+            self.modes.append((time, mode))
 
     def note_sighting(self, gaze: Any) -> None:
         """What a `Gaze` has just seen. It stands in for the truth on a real robot."""

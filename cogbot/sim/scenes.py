@@ -12,7 +12,7 @@ from cogbot.sim.world import Path, Room, Thing
 TARGET_DISTANCE = 2.0  # [m] from the head
 TARGET_ANGLE = math.radians(7)  # across
 BALL_DIAMETER = 0.2  # [m], of the target on a floor
-_FLOOR_REACH = 40.0  # [m]
+FLOOR_REACH = 40.0  # [m] to the walls
 
 # Each scene's usual period [s] and swing [degrees].
 HEAD_SCENES = {
@@ -73,7 +73,7 @@ def before_head(bearings: Path, seed: int = 0) -> Room:
 
 def on_floor(things: list[Thing], seed: int = 0) -> Room:
     """A wide carpet before distant clutter."""
-    return Room(things, textures.wall(seed), _FLOOR_REACH, textures.carpet(seed))
+    return Room(things, textures.wall(seed), FLOOR_REACH, textures.carpet(seed))
 
 
 def _bearings(name: str, period: float, swing: float, seed: int) -> Path:

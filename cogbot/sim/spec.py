@@ -9,7 +9,7 @@ import numpy as np
 from cogbot.geometry.arrays import Floats
 from cogbot.geometry.lens import Lens
 
-ALWAYS = math.inf
+NEVER = math.inf
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class CameraSpec:
     shutter: float = 0.0  # [s] of motion blur, centred on the exposure
     noise: float = 0.0  # [grey levels] RMS
     exposure_swing: float = 0.0  # brightness swings by this share, every 1.7 s
-    covered: tuple[float, float] = (ALWAYS, ALWAYS)  # [s] of scene time, from and until
+    covered: tuple[float, float] = (NEVER, NEVER)  # [s] of scene time, from and until
     burnt_in_clock: bool = False
     has_camera_info: bool = True
 
@@ -48,7 +48,7 @@ class DeliverySpec:
     rate: float = 30.0  # [Hz]
     delay: float = 0.1  # [s] from exposure to arrival
     jitter: float = 0.0  # [s] either way, uniform; frames stay in order
-    delay_step: tuple[float, float] = (ALWAYS, 0.0)  # [s]: from this scene time, this much more delay
+    delay_step: tuple[float, float] = (NEVER, 0.0)  # [s]: from this scene time, this much more delay
     dropped: float = 0.0  # share of frames
     stamps: Literal["exposure", "arrival", "zero", "frozen"] = "exposure"
     stamp_offset: float = 0.0  # [s]; below zero is early

@@ -42,12 +42,13 @@ def carpet(seed: int) -> Texture:
     return Texture(clutter(seed + 1, 512, 1200, (130, 140, 145), contrast=16), edge=TILED)
 
 
-def plain(colour: Colour) -> Texture:
-    return Texture(np.full((_BALL, _BALL, 3), colour, np.uint8))
+def disc(side: int) -> Image:
+    """The mask of a disc that touches the edges of a square."""
+    offsets = np.arange(side) + 0.5 - side / 2
+    cover = np.clip(side / 2 + 0.5 - np.hypot(offsets, offsets[:, None]), 0, 1)
+    return np.round(255 * cover).astype(np.uint8)
 
 
 def ball(colour: Colour = ORANGE, seed: int = 0, contrast: float = 60) -> Texture:
-    """A patterned disc that touches the picture's edges. With no contrast it is of one colour."""
-    offsets = np.arange(_BALL) + 0.5 - _BALL / 2
-    cover = np.clip(_BALL / 2 + 0.5 - np.hypot(offsets, offsets[:, None]), 0, 1)
-    return Texture(clutter(seed, _BALL, 36, colour, contrast), np.round(255 * cover).astype(np.uint8))
+    """A patterned disc. With no contrast it is of one colour."""
+    return Texture(clutter(seed, _BALL, 36, colour, contrast), disc(_BALL))

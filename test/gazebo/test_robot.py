@@ -41,7 +41,7 @@ def magenta_pixels(frame):
 
 
 def magenta_ball(path):
-    return scenes.on_floor([Thing(textures.plain((255, 0, 255)), (0.3, 0.3), path)])
+    return scenes.on_floor([Thing(textures.ball((255, 0, 255), contrast=0), (0.3, 0.3), path)])
 
 
 def test_the_head_is_close_to_the_reference_head():

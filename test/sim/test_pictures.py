@@ -97,11 +97,24 @@ def test_motion_blur_smears_a_spot_about_its_place_at_mid_exposure():
     assert np.count_nonzero(blurred[120, :, 0]) >= np.count_nonzero(sharp[120, :, 0]) + 3
 
 
+@pytest.mark.parametrize("size", [(64, 48), (65, 49), (333, 245), (100, 75)])
+def test_an_image_of_any_size_is_drawn_to_its_last_row_and_column(size):
+    ball = Thing(textures.ball((250, 250, 250), contrast=0), (0.5, 0.5), lambda _: (2, 0, 0))
+
+    image = newest_frame(Robot(Room([ball], BLACK), REFERENCE.but(size=size))).image
+
+    rows, columns = np.nonzero(image[..., 0] > 125)
+    assert image.shape == (size[1], size[0], 3)
+    assert (columns.mean() + 0.5, rows.mean() + 0.5) == pytest.approx(np.divide(size, 2), abs=0.1)
+    assert not image[-1].any()
+    assert not image[:, -1].any()
+
+
 def test_the_nearer_thing_hides_the_farther_except_where_its_mask_is_clear():
     mask = np.full((64, 64), 255, np.uint8)
     mask[:, 32:] = 0
     near = Thing(Texture(np.full((64, 64, 3), (0, 200, 0), np.uint8), mask), (0.2, 0.2), lambda _: (1, 0, 0))
-    far = Thing(textures.plain((0, 0, 200)), (0.4, 0.4), lambda _: (2, 0, 0))
+    far = Thing(Texture(np.full((128, 128, 3), (0, 0, 200), np.uint8)), (0.4, 0.4), lambda _: (2, 0, 0))
 
     image = newest_frame(Robot(Room([near, far], BLACK))).image
 
@@ -111,7 +124,7 @@ def test_the_nearer_thing_hides_the_farther_except_where_its_mask_is_clear():
 
 def test_a_thing_on_the_floor_stands_where_perspective_puts_it_and_follows_the_light():
     room = scenes.on_floor(
-        [Thing(textures.plain((200, 200, 200)), (0.3, 0.5), lambda _: (2, 0), upright=True)]
+        [Thing(Texture(np.full((128, 128, 3), 200, np.uint8)), (0.3, 0.5), lambda _: (2, 0), upright=True)]
     )
     room.lighting = lambda _: (0.5, 1.0, 0.25)
     robot = Robot(room, base=BaseSpec(head_height=0.4))

@@ -90,11 +90,12 @@ def test_overshoot_is_measured_along_the_jump():
 
 
 def test_the_kalman_kernel_agrees_with_the_textbook_matrices():
-    memory, covariance = baselines.new_memory(np.zeros(2)), baselines.new_covariance()
-    state, expected = np.zeros((3, 2)), covariance.copy()
+    kalman = baselines.Controller(baselines.KALMAN, np.array([6.0, 0.0, 1.0]), np.zeros(2), now=0.0)
+    state, expected, now = np.zeros((3, 2)), np.diag([1e4, 1e5, 1e6]), 0.0
     random = np.random.default_rng(0)
-    for dt, seen in zip(random.uniform(0.02, 0.1, 20), random.normal(0, 1, (20, 2)), strict=True):
-        baselines.update_kalman(memory, covariance, np.array([6.0, 0.0, 0.0]), dt, seen)
+    for dt, seen in zip(random.uniform(0.02, 0.1, 20), random.normal(0, 1e-3, (20, 2)), strict=True):
+        now += dt
+        kalman.see(now, seen, heading=np.zeros(2))
         step = np.array([[1, dt, dt**2 / 2], [0, 1, dt], [0, 0, 1]])
         jerk = [
             [dt**5 / 20, dt**4 / 8, dt**3 / 6],
@@ -105,7 +106,8 @@ def test_the_kalman_kernel_agrees_with_the_textbook_matrices():
         gain = expected[:, 0] / (expected[0, 0] + 1)
         state, expected = state + np.outer(gain, seen - state[0]), expected - np.outer(gain, expected[0])
 
-    assert memory[:3] == pytest.approx(state)
+    for ahead in (0.0, 0.1, 0.3):
+        assert kalman.goal(now + ahead) == pytest.approx((1, ahead, ahead**2 / 2) @ state)
 
 
 def test_the_tuned_baselines_are_strong_and_gain_from_a_quicker_head():

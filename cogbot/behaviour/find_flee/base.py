@@ -21,11 +21,14 @@ _FRESH = 0.35  # [s] for which a sighting may drive the base forward
 _NEAR_SIZE, _NEAREST_SIZE = 0.4, 0.7
 _AWAY = 2.1  # [rad] between the heading and the threat, to which the base turns
 _ESCAPE, _ESCAPE_TIME = 1.0, 8.0  # [m] and [s], at most, after the threat has left the view
-_CRUMB, _CRUMBS, _CRUMB_LIFE = 0.03, 60, 15.0  # [m] between the points of the trail, their number, and [s]
+_CRUMB = 0.03  # [m] between the points of the trail
+_CRUMBS, _CRUMB_LIFE = 60, 15.0  # how many are kept, and for how long [s]
 _LOOK_BACK = 0.25  # [m] along the trail, to the point that is steered for
 
 
-class Sighting(NamedTuple):
+class _Attended(NamedTuple):
+    """The attended thing, as it was last seen."""
+
     time: float  # [s]
     action: Action
     pose: Pose  # of the base, then
@@ -56,9 +59,8 @@ class Trail:
         for _, x, y in reversed(self._points):
             distance = math.dist((x, y), pose[:2])
             off_tail = math.remainder(math.atan2(pose.y - y, pose.x - x) - pose.yaw, math.tau)
-            if distance > 2 * _CRUMB and distance * abs(off_tail) > 2 * _CRUMB + 0.2 * max(
-                0, distance - _LOOK_BACK
-            ):
+            leeway = 2 * _CRUMB + 0.2 * max(0, distance - _LOOK_BACK)  # [m] to either side
+            if distance > 2 * _CRUMB and distance * abs(off_tail) > leeway:
                 break
             length, angle = distance, off_tail if 2 * _CRUMB < distance <= _LOOK_BACK else angle
         return length, angle
@@ -74,7 +76,7 @@ class Base:
     def __init__(self, limits: BaseLimits, rangefinder: Rangefinder, stand_off: float) -> None:
         self._steering, self._rangefinder, self._stand_off = Steering(limits), rangefinder, stand_off
         self._trail = Trail()
-        self._sighting: Sighting | None = None
+        self._attended: _Attended | None = None
         self._turning_from: float | None = None  # [rad], the yaw at which it began to turn away
         self._acted = math.inf  # [s], when it last found or fled
         self.escaping = False  # from a threat that its own turn has taken out of view
@@ -93,11 +95,11 @@ class Base:
         distance = self._stand_off * (_NEAR_SIZE if place is None else _NEAREST_SIZE) / apparent
         if place is not None:
             distance = min(distance, math.dist(place[:2], pose[:2]))
-        self._sighting = Sighting(now, action, pose, bearings[0, 0] + (0 if view else pose.yaw), distance)
+        self._attended = _Attended(now, action, pose, bearings[0, 0] + (0 if view else pose.yaw), distance)
 
     def drive(self, now: float, pose: Pose) -> Drive:
         self._trail.note(now, pose)
-        seen = self._sighting = self._sighting or Sighting(now, "explore", pose, 0.0, 0.0)
+        seen = self._attended = self._attended or _Attended(now, "explore", pose, 0.0, 0.0)
         age, moved = abs(now - seen.time), math.dist(pose[:2], seen.pose[:2])
         if seen.action != "explore" or self._acted == math.inf:
             self._acted = seen.time

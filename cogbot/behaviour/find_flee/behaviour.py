@@ -14,6 +14,7 @@ from cogbot.behaviour.find_flee.credit import Credit, Rewards
 from cogbot.behaviour.find_flee.kinds import Kind, Lesson
 from cogbot.behaviour.find_flee.memory import Memory
 from cogbot.behaviour.find_flee.things import Spotter, Thing, working_frame
+from cogbot.errors import InputError
 from cogbot.geometry.arrays import Image
 from cogbot.geometry.box import Box
 from cogbot.neurons.carl import Action
@@ -52,10 +53,12 @@ class Behaviour:
 
     def reward(self, stamp: float, value: float) -> None:
         """Above 0 is good and below 0 bad. It is learned from in a `frame` or `wait` soon after."""
+        _check_time(stamp)
         self.rewards.add(stamp, value)
 
     def wait(self, now: float) -> None:
         """Lets time pass without a frame."""
+        _check_time(now)
         if now < self._stamp:  # the clock was rewound
             self.rewards, self._credit = Rewards(), Credit()
         for stamp, sign in self.rewards.due(now):
@@ -103,6 +106,11 @@ class Behaviour:
         if thing is self._attention.thing:
             self._attention.hold(stamp)
         self.lessons += 1
+
+
+def _check_time(stamp: float) -> None:
+    if not math.isfinite(stamp):
+        raise InputError(f"a stamp is a finite number of seconds; got {stamp}")
 
 
 def warm_up() -> None:

@@ -48,9 +48,8 @@ class Changes:
             self._start(image)
             return []
         sample = np.s_[::6, ::6]
-        self._scenery *= np.median((image[sample] + 4.0) / (self._scenery[sample] + 4), axis=(0, 1)).astype(
-            "f"
-        )
+        relighting = np.median((image[sample] + 4.0) / (self._scenery[sample] + 4), axis=(0, 1))
+        self._scenery *= relighting.astype(np.float32)
         scenery = self.scenery
         gaps = difference(image, scenery) if unsteady else _brightest(cv2.absdiff(image, scenery))
         floor = _CONTRAST * (1 + unsteady) + 2 * float(np.median(gaps[sample]))

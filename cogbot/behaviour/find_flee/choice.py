@@ -10,17 +10,14 @@ from cogbot.geometry.arrays import Floats
 from cogbot.neurons import carl
 from cogbot.neurons.carl import Action
 
-Stimulus = tuple[
-    Kind | None, tuple[float, float]
-]  # and its centre, in shares of the frame's width and height
+# A thing's kind, and its centre in shares of the frame's width and height.
+Stimulus = tuple[Kind | None, tuple[float, float]]
 
 _STEP = 0.1  # [s], as published
 _GLANCE = 12  # steps that are run at once on a new scene; at the published pace, fleeing would take a second
 _LEARNING_RATE = 1.3  # a person gives three rewards where the published robot had ten
 _BURST = 0.5  # [s] for which a lesson's burst shows in the levels
-_RADIUS = (
-    8  # of every thing's disc on its camera sheet, so that a distant threat counts as much as a near one
-)
+_RADIUS = 8  # of every thing's disc on its sheet, so that a distant threat counts as much as a near one
 
 
 class Chooser:

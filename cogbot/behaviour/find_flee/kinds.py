@@ -12,7 +12,7 @@ from cogbot.behaviour.find_flee import looks
 from cogbot.behaviour.find_flee.looks import Look
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
-from cogbot.neurons.law_gold import Readout
+from cogbot.neurons.law_gold import taught
 
 _MOST_LESSONS, _MOST_BACKDROPS = 16, 3
 _SAME_PLACE = 0.92  # correlation
@@ -96,13 +96,10 @@ class Discriminator:
     def __init__(self, first: Look, second: Look) -> None:
         self._centre = (first.mean(axis=0) + second.mean(axis=0)) / 2
         self._scale = np.sqrt((first.var(axis=0) + second.var(axis=0)) / 2 + _LEAST_SCATTER**2)
-        self._readout = Readout(np.zeros(looks.LENGTH + 1), norms=(0.0, 3.0), slope=1.0)
-        sides = [self._features(first), self._features(second)]
-        for trial in range(6 * max(map(len, sides))):  # in turn, or the commoner side would bias the readout
-            features = sides[trial % 2][trial // 2 % len(sides[trial % 2])]
-            decision = self._readout.pool(features)
-            right = (decision > 0) == (trial % 2 == 0)
-            self._readout.learn(features, decision, right, rate=0.5 / (features @ features))
+        # In turn, or the commoner side would bias the readout.
+        turns = np.arange(3 * max(len(first), len(second)))
+        replay = np.stack([side[turns % len(side)] for side in (first, second)], axis=1)
+        self._readout = taught(self._features(replay.reshape(-1, looks.LENGTH)), [True, False] * len(turns))
 
     def is_first(self, look: Look) -> bool:
         return self._readout.pool(self._features(look[None])[0]) > 0

@@ -1,6 +1,4 @@
-"""Guidance laws on the floor. `offset` runs from the robot to the target [m]; headings are in its frame
-[rad].
-"""
+"""Guidance laws on the floor. `offset` [m] runs from the robot to the target, and headings share its axes."""
 
 import math
 
@@ -39,8 +37,7 @@ def proportional_navigation(
 
 
 def meeting_time(times: Floats, needed: Floats) -> float:
-    """The first time at which the robot can be where the target is, or else the time at which it is least
-    late.
+    """The first time at which the robot can be where the target is, or else when it is least late.
 
     `needed` is how long the robot takes to reach the target's place at each of `times`.
     """

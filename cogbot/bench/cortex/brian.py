@@ -11,7 +11,7 @@ from cogbot.neurons.izhikevich import CELLS, PEAK
 from cogbot.vision.cortex.anatomy import AREAS, Link
 from cogbot.vision.cortex.kernels import DECAY_TIMES, LOWEST_VOLTAGE, Integers
 from cogbot.vision.cortex.network import FRAME_TIME, REST, Cortex
-from cogbot.vision.cortex.v1 import Singles
+from cogbot.vision.patch import Singles
 
 _KEPT = [math.exp(-1 / time) for time in DECAY_TIMES]
 _HALF_STEP = f"""

@@ -8,7 +8,7 @@ import numpy as np
 
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
-from cogbot.neurons.law_gold import Readout
+from cogbot.neurons.law_gold import taught
 from cogbot.sim import textures
 from cogbot.vision.cortex import v1
 
@@ -25,10 +25,7 @@ def accuracy(features: Features, difference: str, rewards: int = 20, tests: int 
     spread = seen[:rewards].std(axis=0)
     seen = (seen - seen[:rewards].mean(axis=0)) / (spread + 0.3 * spread.mean())
     seen = np.column_stack([seen, np.ones(len(seen))])
-    readout = Readout(np.zeros(seen.shape[1]), norms=(0.0, 3.0), slope=1.0)
-    for sighting, label in zip(seen[:rewards], labels, strict=False):
-        decision = readout.pool(sighting)
-        readout.learn(sighting, decision, (decision > 0) == label, rate=0.5 / (sighting @ sighting))
+    readout = taught(seen[:rewards], labels[:rewards])
     return float(np.mean((seen[rewards:] @ readout.weights > 0) == labels[rewards:]))
 
 

@@ -6,12 +6,11 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from cogbot.vision.cortex import anatomy, stimuli, v1
 from cogbot.vision.cortex.network import FRAME_TIME, Cortex
-from cogbot.vision.cortex.v1 import Singles
+from cogbot.vision.patch import Singles
 
 _FRAMES = 10  # a second
 
@@ -43,7 +42,6 @@ def peak_memory(side: int) -> float:
 
 
 def _own_peak_memory(side: int) -> float:
-    cv2.setNumThreads(1)
     cost(side)
     # getrusage would give the parent's peak, which a child inherits.
     return int(re.findall(r"VmHWM:\s*(\d+) kB", Path("/proc/self/status").read_text())[0]) * 1024 / 1e6

@@ -6,12 +6,11 @@ import numpy as np
 from tqdm import tqdm
 
 from cogbot.behaviour.find_flee.behaviour import Behaviour
-from cogbot.bench.figure import Figure
+from cogbot.bench.figure import TARGET, Figure
 from cogbot.bench.find_flee.stage import Stage, cluttered, hue
 
 SEEDS = 20
 _PUBLISHED = 10  # rewards that the published robot had for each colour
-_TARGET = "the target"
 
 
 def run() -> Iterator[Figure]:
@@ -31,15 +30,15 @@ def run() -> Iterator[Figure]:
         for stage, (good, bad) in zip(tqdm(stages, "strangers", disable=None, leave=False), hues, strict=True)
         for _ in range(5)
     ]
-    yield Figure("behave: new colours neither found nor fled", "%", 100 * np.mean(ignored), 95, _TARGET)
+    yield Figure("behave: new colours neither found nor fled", "%", 100 * np.mean(ignored), 95, TARGET)
 
     delays = [_delays(stage, *pair) for stage, pair in zip(stages, hues, strict=True)]
     capture, flight = 1e3 * np.max(delays, axis=0)
-    yield Figure("behave: newcomer to attention, worst", "ms", capture, 1000, _TARGET)
-    yield Figure("behave: threat to flee during a find, worst", "ms", flight, 300, _TARGET)
+    yield Figure("behave: newcomer to attention, worst", "ms", capture, 1000, TARGET)
+    yield Figure("behave: threat to flee during a find, worst", "ms", flight, 300, TARGET)
 
     swapped = [(bad, good) for good, bad in hues]
-    yield Figure("behave: rewards each, to reverse", "rewards", _needed(stages, swapped), 5, _TARGET)
+    yield Figure("behave: rewards each, to reverse", "rewards", _needed(stages, swapped), 5, TARGET)
 
 
 def _teach(stage: Stage, good: float, bad: float, times: int = 1) -> None:

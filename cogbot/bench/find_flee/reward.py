@@ -2,10 +2,9 @@
 
 import functools
 import itertools
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
-from tqdm import tqdm
 
 from cogbot.behaviour.find_flee.behaviour import Behaviour
 from cogbot.behaviour.find_flee.choice import Chooser
@@ -15,10 +14,15 @@ from cogbot.behaviour.find_flee.memory import Memory
 from cogbot.bench.figure import Figure
 from cogbot.bench.find_flee.game import Game
 from cogbot.bench.find_flee.greedy import EpsilonGreedy
+from cogbot.geometry.arrays import Floats
 from cogbot.geometry.box import Box
+from cogbot.parallel import on_all_cores
 from cogbot.settings.graphs.behave import LESIONS
 from cogbot.sim import textures
 from cogbot.sim.arena import BALLS, Arena, remark
+
+Learner = Callable[..., Chooser]  # takes `seed`
+Trial = Callable[[Chooser, int], int]  # takes the seed too, and returns the reward gathered
 
 SLIPS = 0.1
 _MEETINGS, _MEETING_SEEDS, _LESION_SEEDS = (60, 180), 40, 10
@@ -29,36 +33,40 @@ _GRID = list(itertools.product((0.0, 0.05), (0.3, 0.45, 0.7)))  # epsilon and le
 
 def run() -> Iterator[Figure]:
     """First meeting by meeting, as the luck of driving would drown a small difference; then in lockstep."""
-    short, long = (functools.partial(meet, meetings=count) for count in _MEETINGS)
-    tunings = []
-    for count, trial in zip(_MEETINGS, (short, long), strict=True):
-        means = {
-            each: _mean(functools.partial(EpsilonGreedy, *each), trial, _MEETING_SEEDS) for each in _GRID
-        }
-        tunings.append(max(means, key=means.__getitem__))
-        ours, name = _mean(Chooser, trial, _MEETING_SEEDS), f"behave: reward in {count} meetings"
-        yield Figure(name, "things", ours, means[tunings[-1]], _PEER.format(*tunings[-1]))
-    yield from _lesions(
-        f"{_MEETINGS[0]} meetings", short, _LESION_SEEDS, _mean(Chooser, short, _LESION_SEEDS)
-    )
+    (short, long), lesioned = _MEETINGS, [functools.partial(Chooser, lesions=[area]) for area in LESIONS]
+    peers = [functools.partial(EpsilonGreedy, *tuning) for tuning in _GRID]
+    scores = {}
+    for count in (short, long):
+        scores[count] = _scores(functools.partial(meet, meetings=count), [Chooser, *peers], _MEETING_SEEDS)
+        ours, *theirs = scores[count].mean(axis=1)
+        peer_name = _PEER.format(*_GRID[np.argmax(theirs)])
+        yield Figure(f"behave: reward in {count} meetings", "things", ours, max(theirs), peer_name)
+    without = _scores(functools.partial(meet, meetings=short), lesioned, _LESION_SEEDS)
+    yield from _lesions(f"{short} meetings", without, scores[short][0])
 
-    games = [play(Chooser(seed), seed) for seed in tqdm(range(_GAME_SEEDS), disable=None, leave=False)]
-    name, ours = f"{_GAME:.0f} s of arena", float(np.mean(games))
-    peer = _mean(functools.partial(EpsilonGreedy, *tunings[0]), play, _GAME_SEEDS)
-    yield Figure(f"behave: reward in {name}", "things", ours, peer, _PEER.format(*tunings[0]))
-    yield from _lesions(name, play, 1, games[0])
+    best, name = scores[short][1:].mean(axis=1).argmax(), f"{_GAME:.0f} s of arena"
+    games = _scores(play, [Chooser, peers[best]], _GAME_SEEDS)
+    ours, peer = games.mean(axis=1)
+    yield Figure(f"behave: reward in {name}", "things", ours, peer, _PEER.format(*_GRID[best]))
+    yield from _lesions(name, _scores(play, lesioned, 1), games[0])
 
 
-def _lesions(name: str, trial: Callable[[Chooser, int], int], seeds: int, intact: float) -> Iterator[Figure]:
-    for area in LESIONS:
-        lesioned = _mean(functools.partial(Chooser, lesions=[area]), trial, seeds)
-        yield Figure(f"behave: {name}, no {area}", "things", lesioned, intact, "intact")
+def _lesions(name: str, lesioned: Floats, intact: Floats) -> Iterator[Figure]:
+    """Each row of `lesioned` beside the intact network on the same seeds."""
+    for area, scores in zip(LESIONS, lesioned, strict=True):
+        yield Figure(
+            f"behave: {name}, no {area}", "things", scores.mean(), intact[: len(scores)].mean(), "intact"
+        )
 
 
-def _mean(make: Callable[..., Chooser], trial: Callable[[Chooser, int], int], seeds: int) -> float:
-    return float(
-        np.mean([trial(make(seed=seed), seed) for seed in tqdm(range(seeds), disable=None, leave=False)])
-    )
+def _scores(trial: Trial, learners: Sequence[Learner], seeds: int) -> Floats:
+    """(learners, seeds)"""
+    cases = itertools.product([trial], learners, range(seeds))
+    return np.fromiter(on_all_cores(_score, cases, "rewards"), float).reshape(len(learners), seeds)
+
+
+def _score(trial: Trial, learner: Learner, seed: int) -> int:
+    return trial(learner(seed=seed), seed)
 
 
 def play(chooser: Chooser, seed: int) -> int:

@@ -1,13 +1,12 @@
 """CPU time of the models, and of the whole graph."""
 
 import importlib.util
-import sys
 import time
 from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from cogbot.bench.figure import Figure
+from cogbot.bench.figure import TARGET, Figure, leave_out
 from cogbot.neurons import carl
 from cogbot.neurons.direction_cells import PREFERRED, RANKS, Observer
 
@@ -43,7 +42,7 @@ def models() -> Iterator[Figure]:
 def graph() -> Iterator[Figure]:
     """Every process of `cogbot run behave robot:=external drive:=true`, as it finds a moving ball."""
     if importlib.util.find_spec("rclpy") is None:
-        print("cogbot: the behave graph's load is left out, as it needs rclpy", file=sys.stderr)
+        leave_out("the behave graph's load", "it needs rclpy")
         return
     from std_msgs.msg import Float32, String
 
@@ -62,4 +61,4 @@ def graph() -> Iterator[Figure]:
         began, used = time.monotonic(), command.cpu_time()
         robot.run_for(_SPAN)
         load = (command.cpu_time() - used) / (time.monotonic() - began)
-    yield Figure("behave: the whole graph at 640x480", "cores", load, 1, "the target")
+    yield Figure("behave: the whole graph at 640x480", "cores", load, 1, TARGET)

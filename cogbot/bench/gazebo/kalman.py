@@ -28,18 +28,15 @@ def kalman_in_gazebo(scene: str, gz: Path) -> Record:
         trial = baselines.Trial(_planned_bearings(robot, end), 0.0, measured_head(robot))
         gains = baselines.tune(baselines.KALMAN, [trial], score.BUILT_IN)
         record = robot.record = Record()
-        start = seen = robot.start()
-        memory, covariance = baselines.new_memory(np.zeros(2)), baselines.new_covariance()
+        start = robot.start()
+        kalman = baselines.Controller(baselines.KALMAN, gains, np.zeros(2), start)
         random = np.random.default_rng(0)
         while robot.scene_time < end:
             for message in robot.advance(robot.next_event):
                 if isinstance(message, Frame) and message.stamp > start:
                     bearing = record.target.at(message.stamp) + baselines.NOISE * random.standard_normal(2)
-                    baselines.update_kalman(memory, covariance, gains, message.stamp - seen, bearing)
-                    seen = message.stamp
-            robot.point(
-                robot.now, [baselines.aim(True, memory, gains, robot.now - seen, axis) for axis in (0, 1)]
-            )
+                    kalman.see(message.stamp, bearing, record.gaze.at(message.stamp))
+            robot.point(robot.now, kalman.goal(robot.now))
     return record
 
 

@@ -1,10 +1,9 @@
 """Learning from reward: how few rewards it takes, how well it carries over, and what it costs."""
 
-import sys
 from collections.abc import Iterator
 
 from cogbot.behaviour.find_flee.behaviour import warm_up
-from cogbot.bench.figure import Data, Figure
+from cogbot.bench.figure import Data, Figure, leave_out
 from cogbot.bench.find_flee import colours, footage, lookalikes, reward, speed
 
 
@@ -16,6 +15,6 @@ def run(data: Data) -> Iterator[Figure]:
     if data.clips:
         yield from footage.run(data.clips)
     else:
-        print("cogbot: the trials on real things are left out, as they need --clips", file=sys.stderr)
+        leave_out("the trials on real things", "they need --clips")
     yield from reward.run()
     yield from speed.graph()

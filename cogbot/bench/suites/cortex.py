@@ -3,28 +3,24 @@
 import importlib
 import math
 import statistics
-import sys
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 
-import cv2
 from tqdm import tqdm
 
 from cogbot.bench.cortex import readout, speed
-from cogbot.bench.figure import Data, Figure
-from cogbot.sim import camouflage
-from cogbot.sim.finding import Score, search, watch
+from cogbot.bench.figure import TARGET, Data, Figure, leave_out
+from cogbot.sim.camouflage import films
+from cogbot.sim.camouflage.finders import FINDERS
+from cogbot.sim.camouflage.scores import Score, search, watch
 from cogbot.vision.cortex import anatomy
 from cogbot.vision.cortex.features import Describer
 from cogbot.vision.cortex.finder import warm_up
-from cogbot.vision.cortex.rivals import FINDERS
 
-_TARGET = "the target"
 _STILL_FILM = 2.2  # [s]
 
 
 def run(data: Data) -> Iterator[Figure]:
-    cv2.setNumThreads(1)
     warm_up()
     yield from costs()
     yield from finding()
@@ -34,11 +30,11 @@ def run(data: Data) -> Iterator[Figure]:
 
 def costs() -> Iterator[Figure]:
     small, large = speed.cost(32), speed.cost(64)
-    yield Figure("cortex: 32x32 on one core", "x real time", 1 / small, 2, _TARGET)
-    yield Figure("cortex: 32x32, peak memory", "MB", speed.peak_memory(32), 300, _TARGET)
-    yield Figure("cortex: 32x32 with both MTs", "x real time", 1 / speed.cost(32, anatomy.AREAS), 2, _TARGET)
-    yield Figure("cortex: cost at 64x64 over 32x32", "ratio", large / small, 4.5, _TARGET)
-    yield Figure("cortex: 64x64, motion path", "x real time", 1 / speed.cost(64, ["decision"]), 1, _TARGET)
+    yield Figure("cortex: 32x32 on one core", "x real time", 1 / small, 2, TARGET)
+    yield Figure("cortex: 32x32, peak memory", "MB", speed.peak_memory(32), 300, TARGET)
+    yield Figure("cortex: 32x32 with both MTs", "x real time", 1 / speed.cost(32, anatomy.AREAS), 2, TARGET)
+    yield Figure("cortex: cost at 64x64 over 32x32", "ratio", large / small, 4.5, TARGET)
+    yield Figure("cortex: 64x64, motion path", "x real time", 1 / speed.cost(64, ["decision"]), 1, TARGET)
 
 
 def finding(count: int = 7, still_films: int = 4, first_seed: int = 500) -> Iterator[Figure]:
@@ -48,15 +44,15 @@ def finding(count: int = 7, still_films: int = 4, first_seed: int = 500) -> Iter
         return 100 * statistics.fmean(map(math.isfinite, score.delays[-count:]))
 
     every: dict[str, Score] = defaultdict(Score)
-    for index, (name, condition) in enumerate(camouflage.CONDITIONS.items()):
+    for index, (name, condition) in enumerate(films.CONDITIONS.items()):
         seeds = range(first_seed + 1000 * index, first_seed + 1000 * index + count)
         for seed in tqdm(seeds, name, leave=False, disable=None):
             # What is found in a later frame would reach the robot after more than a second.
-            search(camouflage.film(condition, seed, 1 - condition.head.delivery.delay), FINDERS, every)
+            search(films.film(condition, seed, 1 - condition.head.delivery.delay), FINDERS, every)
         for seed in tqdm(seeds[:still_films], f"{name}, still", leave=False, disable=None):
-            watch(camouflage.film(condition, seed, _STILL_FILM, moving=False), FINDERS, every)
+            watch(films.film(condition, seed, _STILL_FILM, moving=False), FINDERS, every)
         yield from _beside(f"found in 1 s, {name}", "%", every, found_lately)
-    minutes = len(camouflage.CONDITIONS) * still_films * _STILL_FILM / 60
+    minutes = len(films.CONDITIONS) * still_films * _STILL_FILM / 60
     yield from _beside("found in 1 s, in all", "%", every, lambda score: score.found)
     yield from _beside("false finds in still scenes", "a minute", every, lambda s: s.false_finds / minutes)
     yield from _beside("median time to find", "s", every, lambda s: min(1.0, statistics.median(s.delays)))
@@ -77,7 +73,7 @@ def brian(side: int = 32) -> Iterator[Figure]:
     try:
         importlib.import_module("brian2")
     except (ImportError, AttributeError) as error:  # the second is how Brian2 2.9 fails on NumPy 2.4
-        print(f"Brian2 is left out: {error}", file=sys.stderr)
+        leave_out("Brian2", error)
         return
     ours, theirs, rates = speed.beside_brian(side)
     peer = "Brian2, C++ standalone"

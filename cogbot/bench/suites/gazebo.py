@@ -1,11 +1,10 @@
 """Pursuit, intercept and behave in the real Gazebo."""
 
-import sys
 from collections.abc import Iterator
 
 from tqdm import tqdm
 
-from cogbot.bench.figure import Data, Figure
+from cogbot.bench.figure import Data, Figure, leave_out
 from cogbot.errors import InputError
 from cogbot.nodes.runner import require_rclpy
 from cogbot.sim.gazebo.server import find_gz
@@ -16,7 +15,7 @@ def run(data: Data) -> Iterator[Figure]:
         require_rclpy()
         gz = find_gz()
     except InputError as error:
-        print(f"cogbot: the gazebo benchmark is left out: {error}", file=sys.stderr)
+        leave_out("the gazebo benchmark", error)
         return
     from cogbot.bench.gazebo import runs
 

@@ -1,7 +1,6 @@
 """The attractor network beside a nearest-neighbour lookup: five known targets come back half hidden."""
 
 import math
-import sys
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -12,7 +11,7 @@ import cv2
 import numpy as np
 from tqdm import tqdm
 
-from cogbot.bench.figure import Data, Figure
+from cogbot.bench.figure import Data, Figure, leave_out
 from cogbot.files.clips import Clip, find_clips
 from cogbot.files.video import read_frames
 from cogbot.geometry.arrays import Image
@@ -46,9 +45,7 @@ def run(data: Data) -> Iterator[Figure]:
         for source, way in (("footage", 1), ("footage backwards", -1)):
             targets = [target for film in films if (target := _split(film[::way])).later]
             if len(targets) <= _KNOWN:
-                print(
-                    f"memory: footage is left out; it takes {_KNOWN + 1} clips of over 2 s", file=sys.stderr
-                )
+                leave_out("memory on footage", f"it takes {_KNOWN + 1} clips of over 2 s")
                 return
             yield from _figures(source, targets, random)
 

@@ -7,11 +7,11 @@ from matplotlib.patches import Rectangle
 
 from cogbot.experiments.experiment import Check, Run, experiment
 from cogbot.experiments.published.spiking_vision import MODEL
-from cogbot.sim.camouflage import CONDITIONS, film
-from cogbot.sim.finding import Score, search
+from cogbot.sim.camouflage.films import CONDITIONS, film
+from cogbot.sim.camouflage.finders import FINDERS
+from cogbot.sim.camouflage.scores import Score, search
 from cogbot.vision.cortex import v1
 from cogbot.vision.cortex.finder import CortexFinder
-from cogbot.vision.cortex.rivals import FINDERS
 from cogbot.vision.cortex.steady import Steadier
 
 

@@ -11,7 +11,14 @@ from scipy.stats import rankdata
 
 from cogbot.experiments.experiment import Check, Run, experiment
 from cogbot.geometry.arrays import Floats
-from cogbot.neurons.direction_cells import COHERENCES, PREFERRED, RANKS, Observer, decision_noise
+from cogbot.neurons.direction_cells import (
+    COHERENCES,
+    PREFERRED,
+    RANKS,
+    Observer,
+    decision_noise,
+    degrees_apart,
+)
 
 MODEL = "perceptual-learning"
 COARSE, FINE = (0.0, 180.0), (10.0, -10.0)  # [deg]
@@ -155,7 +162,7 @@ def learning_specificity(run: Run) -> list[Check]:
 def _choice_probabilities(run: Run, weights: Floats) -> Floats:
     """For the cells near 0, 90, 180 and -90 degrees: the ROC area between their counts before each choice."""
     observer = Observer(run.seed)
-    near = np.array([np.abs((PREFERRED - way + 180) % 360 - 180) <= 10 for way in (0, 90, 180, -90)])
+    near = np.array([degrees_apart(PREFERRED, way) <= 10 for way in (0, 90, 180, -90)])
     columns = np.nonzero(near)[1]
     counts, choices = [], []
     for _ in range(5000 if run.quick else 10_000):

@@ -11,7 +11,7 @@ from cogbot.experiments.experiment import Check, Run, experiment
 from cogbot.geometry.arrays import Floats
 from cogbot.vision.cortex import anatomy, stimuli, v1
 from cogbot.vision.cortex.network import FRAME_TIME, Cortex
-from cogbot.vision.cortex.v1 import Singles
+from cogbot.vision.patch import Singles
 
 MODEL = "spiking vision"
 _SIDE, _BORDER = 32, 5  # [px]

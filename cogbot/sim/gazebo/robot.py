@@ -11,6 +11,7 @@ from typing import Any
 
 import cv2
 import numpy as np
+from scipy.spatial.transform import Rotation
 
 from cogbot.geometry.arrays import Floats
 from cogbot.geometry.view import bearings_of, rays
@@ -188,20 +189,15 @@ class GazeboRobot(Robot):
         in_base = np.array(
             [(0.0, 0.0, BaseSpec.head_height), rays((joints["pan_joint"], joints["tilt_joint"]))]
         )
-        mast, axis = in_base @ _rotation(*pose[3:7]).T
+        mast, axis = Rotation.from_quat(pose[3:7]).apply(in_base)
         pan, tilt = bearings_of(axis).tolist()
         if self.wheels:
             pan = self.wheels.truth.yaw + math.remainder(pan - self.wheels.truth.yaw, math.tau)
         return Viewpoint(self._scene_time_at(when), tuple((pose[:3] + mast).tolist()), (pan, tilt))
 
 
-def _rotation(x: float, y: float, z: float, w: float) -> Floats:
-    cross = np.array([(0, -z, y), (z, 0, -x), (-y, x, 0)])
-    return np.eye(3) + 2 * w * cross + 2 * cross @ cross
-
-
 def _odometry(stamp: float, values: Sequence[float], last_yaw: float) -> Odometry:
     x, y, _, *turn, speed, turn_rate = values
-    forward = _rotation(*turn)[:, 0]
+    forward = Rotation.from_quat(turn).as_matrix()[:, 0]
     yaw = last_yaw + math.remainder(math.atan2(forward[1], forward[0]) - last_yaw, math.tau)
     return Odometry(stamp, x, y, yaw, speed, turn_rate)

@@ -12,7 +12,7 @@ from cogbot.geometry.box import Box
 from cogbot.geometry.view import View
 from cogbot.vision.cortex.network import SIDES
 from cogbot.vision.cortex.steady import Steadier, Window
-from cogbot.vision.cortex.v1 import Singles
+from cogbot.vision.patch import Singles
 
 CELL = 4  # [px] of a window, to one place in the cortex
 _BORDER = 3  # [cells] in which motion is not believed

@@ -11,8 +11,7 @@ from cogbot.geometry.box import Box
 from cogbot.geometry.view import View
 from cogbot.vision.cortex import anatomy, v1
 from cogbot.vision.cortex.network import FRAME_TIME, Cortex
-from cogbot.vision.cortex.v1 import Singles
-from cogbot.vision.patch import checked_image, size_of
+from cogbot.vision.patch import Singles, checked_image, size_of
 
 NAMES = (
     *anatomy.HUES,

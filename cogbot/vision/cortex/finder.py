@@ -7,7 +7,7 @@ from cogbot.vision.cortex import anatomy, v1
 from cogbot.vision.cortex.blobs import CELL, SteadiedFinder, to_cells
 from cogbot.vision.cortex.network import SIDES, Cortex, slide
 from cogbot.vision.cortex.steady import Window
-from cogbot.vision.cortex.v1 import Singles
+from cogbot.vision.patch import Singles
 
 _FRAME_TIME = 30  # [ms] of the network's time
 _MEMORY = 0.8  # share of MT's count that is kept from one frame to the next

@@ -11,7 +11,7 @@ from numba import njit, uint64
 from numpy.typing import NDArray
 
 from cogbot.neurons.izhikevich import Cell, advance
-from cogbot.vision.cortex.v1 import Singles
+from cogbot.vision.patch import Singles
 
 Integers = NDArray[np.int32]
 

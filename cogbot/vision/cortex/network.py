@@ -15,8 +15,8 @@ from cogbot.neurons.izhikevich import CELLS, Cell
 from cogbot.vision.cortex import anatomy, kernels, v1
 from cogbot.vision.cortex.anatomy import AREAS
 from cogbot.vision.cortex.kernels import BITS, Cells, Integers, Spikes
-from cogbot.vision.cortex.v1 import Singles
 from cogbot.vision.cortex.wiring import NOISE_PLACES, aligned, project, scatter
+from cogbot.vision.patch import Singles
 
 FRAME_TIME = 100  # [ms] for which the published model holds a frame
 SIDES = (8, 256)  # [px], the least and the most

@@ -5,7 +5,7 @@ import math
 import cv2
 import numpy as np
 
-from cogbot.vision.cortex.v1 import Singles
+from cogbot.vision.patch import Singles
 
 
 def grating(

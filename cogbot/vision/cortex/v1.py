@@ -5,11 +5,9 @@ from functools import cache
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
 from cogbot.geometry.arrays import Floats
-
-Singles = NDArray[np.float32]
+from cogbot.vision.patch import Singles
 
 FRAMES = 9  # that the motion filters span; their answer belongs to the middle one
 SCALES, FILTERS = 3, 28

@@ -10,7 +10,7 @@ import numpy as np
 
 from cogbot.vision.cortex.anatomy import AREAS, Link
 from cogbot.vision.cortex.kernels import BLOCK, Integers, Projection
-from cogbot.vision.cortex.v1 import Singles
+from cogbot.vision.patch import Singles
 
 NOISE_PLACES = 512  # from which a millisecond's noise may be read
 

@@ -124,7 +124,7 @@ class TargetMemory:
         margins = {name: self._known[name].margin(views) for name in candidates}
         return max((name for name in margins if margins[name] > 0), key=margins.__getitem__, default=None)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path | str) -> None:
         """Keeps the pictures and not their features, so that the file outlives a change of features."""
         targets = [
             {
@@ -134,11 +134,11 @@ class TargetMemory:
             }
             for name, known in self._known.items()
         ]
-        save_state(path, _VERSION, {"met": self._met, "targets": targets})
+        save_state(Path(path), _VERSION, {"met": self._met, "targets": targets})
 
-    def load(self, path: Path) -> None:
+    def load(self, path: Path | str) -> None:
         """Replaces the known targets with the file's."""
-        self._met, self._known = load_state(path, _VERSION, _parse)
+        self._met, self._known = load_state(Path(path), _VERSION, _parse)
         self._stored = False
 
 

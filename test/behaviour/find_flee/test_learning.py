@@ -12,6 +12,7 @@ from cogbot.behaviour.find_flee.choice import Chooser
 from cogbot.bench.find_flee import footage
 from cogbot.bench.find_flee.lookalikes import twins
 from cogbot.bench.find_flee.stage import Prop, Stage, cluttered, hue
+from cogbot.errors import InputError
 from cogbot.files.clips import find_clips
 from cogbot.geometry.box import Box
 
@@ -233,3 +234,19 @@ def test_boxes_are_in_the_cameras_own_pixels():
     decisions = [behaviour.frame(step / 10, image) for step in range(3)]
 
     assert decisions[-1].box.overlap(Box(900, 300, 200, 200)) > 0.8
+
+
+@pytest.mark.parametrize("stamp", [math.nan, math.inf, -math.inf])
+def test_a_stamp_that_is_not_finite_is_refused_and_does_no_harm(stamp):
+    stage = fresh()
+    behaviour = stage.behaviour
+    for call in (
+        behaviour.wait,
+        lambda now: behaviour.frame(now, BLANK),
+        lambda now: behaviour.reward(now, 1),
+    ):
+        with pytest.raises(InputError, match="finite"):
+            call(stamp)
+
+    stage.meet(GREEN, [1.0])
+    assert stage.response(GREEN) == "find"

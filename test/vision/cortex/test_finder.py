@@ -7,7 +7,7 @@ from cogbot.bench.cortex import readout
 from cogbot.errors import InputError
 from cogbot.geometry.box import Box
 from cogbot.sim import textures
-from cogbot.sim.camouflage import CONDITIONS, film
+from cogbot.sim.camouflage.films import CONDITIONS, film
 from cogbot.vision.cortex.features import NAMES, Describer
 from cogbot.vision.cortex.finder import CortexFinder
 

@@ -5,8 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 
-from cogbot.sim.camouflage import Shot
-from cogbot.vision.cortex.rivals import Finder
+from cogbot.sim.camouflage.films import Labelled
+from cogbot.sim.camouflage.finders import Finder
 
 _ONE_FIND = 1.0  # [s] within which repeated reports count once
 
@@ -26,7 +26,7 @@ class Score:
 
 
 def search(
-    shots: Iterable[Shot], finders: Mapping[str, Callable[[], Finder]], scores: Mapping[str, Score]
+    shots: Iterable[Labelled], finders: Mapping[str, Callable[[], Finder]], scores: Mapping[str, Score]
 ) -> None:
     """The first find decides, as it would choose the target. Its centre must be in the true box."""
     searching, truths = {name: make() for name, make in finders.items()}, {}
@@ -47,7 +47,7 @@ def search(
 
 
 def watch(
-    shots: Iterable[Shot], finders: Mapping[str, Callable[[], Finder]], scores: Mapping[str, Score]
+    shots: Iterable[Labelled], finders: Mapping[str, Callable[[], Finder]], scores: Mapping[str, Score]
 ) -> None:
     """Nothing moves, so every find is false."""
     watching, last = {name: make() for name, make in finders.items()}, dict.fromkeys(finders, -math.inf)

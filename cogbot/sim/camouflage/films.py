@@ -1,4 +1,4 @@
-"""The robot's task: find a patch of the wall's own texture by its motion, while the head turns."""
+"""Films of a camouflaged disc, under conditions that fool one finder or another."""
 
 import math
 from collections.abc import Iterator
@@ -46,7 +46,9 @@ _SWEEP = math.radians(10)  # to either side
 _RUN_UP = 0.5  # [s] for which the head turns before the first frame
 
 
-class Shot(NamedTuple):
+class Labelled(NamedTuple):
+    """A frame, with the true box of the disc."""
+
     time: float  # [s] from the first exposure
     stamp: float
     image: Image
@@ -68,7 +70,7 @@ class _Lamp(Thing):
         return super().picture(time, eye)
 
 
-def film(condition: Condition, seed: int, duration: float, moving: bool = True) -> Iterator[Shot]:
+def film(condition: Condition, seed: int, duration: float, moving: bool = True) -> Iterator[Labelled]:
     """A disc of 5-12 degrees crosses the view's middle at 3-40 degrees a second, or rests there.
 
     The head sweeps to and fro, at up to 15-60 degrees a second.
@@ -95,7 +97,7 @@ def film(condition: Condition, seed: int, duration: float, moving: bool = True) 
                 if time > duration:
                     return
                 view = HeadView(lens, angles.at(message.stamp))
-                yield Shot(time, message.stamp, message.image, view, robot.box_in(message))
+                yield Labelled(time, message.stamp, message.image, view, robot.box_in(message))
 
 
 def _room(condition: Condition, random: np.random.Generator, moving: bool) -> Room:
@@ -106,13 +108,9 @@ def _room(condition: Condition, random: np.random.Generator, moving: bool) -> Ro
     middle = np.radians(random.uniform(-5, 5, 2))
     side = round(_WALL * half_width)
     left, top = random.integers(_WALL - side, size=2)
-    offsets = np.arange(side) + 0.5 - side / 2
-    disc = np.round(255 * np.clip(side / 2 + 0.5 - np.hypot(offsets, offsets[:, None]), 0, 1)).astype(
-        np.uint8
-    )
     patch = scenes.before_head(lambda time: (middle + velocity * (time - 0.4)).tolist()).things[0]
     if not condition.plain:
-        patch.texture = Texture(wall[top : top + side, left : left + side], disc)
+        patch.texture = Texture(wall[top : top + side, left : left + side], textures.disc(side))
     patch.size = (2 * half_width * scenes.TARGET_DISTANCE,) * 2
     if condition.bare:
         wall[: round(0.47 * _WALL)] = 150

@@ -1,8 +1,7 @@
-"""Plain ways to find a moving thing.
+"""The plain ways to find a moving thing, which the cortex is measured against.
 
 Differencing and flow share the cortex's steadied frames and its choice of blob. Like its threshold, theirs
-rise with the picture's noise, and are about 1.5 times the most that they gave on still films
-with other seeds.
+rise with the picture's noise, and are about 1.5 times the most that they gave on still films of other seeds.
 """
 
 from collections.abc import Callable
@@ -15,8 +14,8 @@ from cogbot.geometry.view import View
 from cogbot.vision.cortex.blobs import Find, SteadiedFinder, to_cells
 from cogbot.vision.cortex.finder import CortexFinder
 from cogbot.vision.cortex.steady import Window
-from cogbot.vision.cortex.v1 import Singles
 from cogbot.vision.motion import MotionFinder
+from cogbot.vision.patch import Singles
 
 
 class Differencing(SteadiedFinder):
@@ -48,8 +47,8 @@ def _blurred(values: Singles) -> Singles:
     return np.asarray(cv2.GaussianBlur(values, (0, 0), 1.5), np.float32)
 
 
-class Builtin:
-    """The finder that runs inside `Gaze`."""
+class InsideGaze:
+    """`MotionFinder`, whose boxes belong to the newest frame."""
 
     def __init__(self) -> None:
         self._finder = MotionFinder()
@@ -59,10 +58,10 @@ class Builtin:
         return None if box is None else Find(stamp, box)
 
 
-Finder = SteadiedFinder | Builtin
+Finder = SteadiedFinder | InsideGaze
 FINDERS: dict[str, Callable[[], Finder]] = {
     "cortex": CortexFinder,
     "frame differencing": Differencing,
     "DIS optical flow": Flow,
-    "MotionFinder": Builtin,
+    "MotionFinder": InsideGaze,
 }
