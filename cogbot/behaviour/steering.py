@@ -5,8 +5,8 @@ from dataclasses import astuple, dataclass, fields
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.errors import InputError
 from cogbot.geometry.arrays import Floats
 
@@ -42,7 +42,7 @@ _Limits = tuple[float, ...]  # the fields of BaseLimits
 BaseState = tuple[float, float, float, float, float]  # x, y, yaw, speed, turn rate
 
 
-@njit(cache=True)
+@compiled()
 def _steer(limits: _Limits, error: float, distance: float) -> tuple[float, float]:
     top_speed, _, top_turn_rate, turn_acceleration = limits
     error = (error + math.pi) % (2 * math.pi) - math.pi
@@ -54,7 +54,7 @@ def _steer(limits: _Limits, error: float, distance: float) -> tuple[float, float
     return speed, math.copysign(turn_rate, error)
 
 
-@njit(cache=True)
+@compiled()
 def _roll(limits: _Limits, state: BaseState, drive: tuple[float, float], duration: float) -> BaseState:
     x, y, yaw, speed, turn_rate = state
     steps = math.ceil(duration / _STEP)
@@ -68,7 +68,7 @@ def _roll(limits: _Limits, state: BaseState, drive: tuple[float, float], duratio
     return x, y, yaw, speed, turn_rate
 
 
-@njit(cache=True)
+@compiled()
 def _rehearse(limits: _Limits, start: BaseState, points: Floats, reach: float) -> Floats:
     top_speed, acceleration = limits[0], limits[1]
     times = np.empty(len(points))

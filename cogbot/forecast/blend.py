@@ -8,8 +8,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.forecast.trail import HORIZONS, PENDING, Indices, Trail
 from cogbot.geometry.arrays import Floats
 
@@ -41,13 +41,13 @@ class Temper(NamedTuple):
     pooling: float = 0.0  # what the other axes' verdicts are worth
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _of_late(form: float) -> float:
     """A rival's variance over the blend's, going by its form, if their errors are independent."""
     return ((1.0 - form) / (1.0 + form + 1e-9)) ** 2 + _TINY
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _judge(
     temper: Temper,
     pending: Floats,
@@ -93,7 +93,7 @@ def _judge(
                         latest[axis, rival, _MISS] += 0.4 * (squared - latest[axis, rival, _MISS])
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _withdraw(record: Floats, leaver: int) -> None:
     """The others' records are against a blend that the leaver may have led, so they count for less."""
     lead = 1.0 / _TINY
@@ -107,7 +107,7 @@ def _withdraw(record: Floats, leaver: int) -> None:
             record[tally, rival] *= keep
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _rank(
     temper: Temper,
     outlooks: Floats,
@@ -154,7 +154,7 @@ def _rank(
                 ratios[k, axis, rival] = max(verdicts[rival], slump) * shocks[rival]
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _weigh(temper: Temper, forecasts: Floats, records: Floats, weights: Floats, kept: Floats) -> None:
     """Turns the ratios in `weights` into weights. `kept` gets the forecasts, then their blend."""
     horizons, axes, rivals = forecasts.shape
@@ -186,7 +186,7 @@ def _weigh(temper: Temper, forecasts: Floats, records: Floats, weights: Floats, 
                 weights[k, axis, rival] *= scale
 
 
-@njit(cache=True)
+@compiled()
 def _step(
     fields: tuple[float, ...],
     slight: float,
@@ -208,7 +208,7 @@ def _step(
     _weigh(temper, forecasts, records, weights, kept)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _mix(weights: Floats, horizons: Floats, forecasts: Floats) -> Floats:
     """The weights follow a quadratic B-spline, as a quick change of weight would put a bend in the path."""
     count, axes, rivals = forecasts.shape

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.forecast.trail import Trail
 from cogbot.geometry.arrays import Floats
 
@@ -18,7 +18,7 @@ _HOME_TICKS = 30.0  # a distance from home counts as the speed that covers it in
 _NEW_REGIME = 10.0  # growth of the RMS speed
 
 
-@njit(cache=True)
+@compiled()
 def _describe(lags: Floats, steps: int, unit: float, home: Floats, cues: Floats) -> float:
     speed = 1e-60
     for axis in range(lags.shape[1]):

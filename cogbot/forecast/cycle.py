@@ -9,8 +9,8 @@ filters run side by side, from one that takes the motion for clockwork to ones t
 import math
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 
 _PHASE, _FREQUENCY, _GAIN, _GAIN_RATE, _CENTRE, _CENTRE_RATE, _SHAPE = range(7)
@@ -25,7 +25,7 @@ _FITTING_DRIFT = np.array([(1e-2, 2e-3)])
 _NOISE_MEMORY = 30.0  # [observations]
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _follow(
     states: Floats,
     covariances: Floats,
@@ -99,7 +99,7 @@ def _follow(
                     covariance[i, j] -= gain * gains[j]
 
 
-@njit(cache=True)
+@compiled()
 def _extrapolate(states: Floats, period: float, horizons: Floats, out: Floats, axis: int) -> None:
     for f in range(len(states)):
         for row in range(len(horizons)):

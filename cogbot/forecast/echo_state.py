@@ -12,8 +12,8 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.forecast.cues import CUES, SIZE_MEMORY, Cues
 from cogbot.forecast.readout import KNOTS, Readout
 from cogbot.forecast.reservoir import Reservoir
@@ -32,7 +32,7 @@ _LINEAR = CUES + len(_LOOKS_AHEAD)
 _TO_KNOTS = np.array([np.interp(KNOTS, HORIZONS, row) for row in np.eye(len(HORIZONS))]).T
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _drive(input_weights: Floats, cues: Floats, steps: int, sizes: Floats, drive: Floats) -> None:
     inputs = np.zeros(len(_INPUT_SCALES))
     speed = change = away = along = outward = 1e-30
@@ -59,7 +59,7 @@ def _drive(input_weights: Floats, cues: Floats, steps: int, sizes: Floats, drive
             drive[unit] += input_weights[unit, i] * inputs[i]
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _fill_features(
     state: Floats, cues: Floats, kinematic: Floats, unit: float, features: Floats, scale: float
 ) -> None:

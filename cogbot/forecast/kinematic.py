@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.forecast.blend import Blend, Temper
 from cogbot.forecast.motions import DYNAMICS, FIRST_COVARIANCES, NOISES, PRIORS
 from cogbot.forecast.trail import HORIZONS, Trail
@@ -23,7 +23,7 @@ _TEMPER = Temper(
 )
 
 
-@njit(cache=True)
+@compiled()
 def _reach(stiffness: float, damping: float, time: float) -> tuple[float, float]:
     """How far a unit of velocity, and one of acceleration, carry the position in `time`."""
     halvings = 0
@@ -43,7 +43,7 @@ def _reach(stiffness: float, damping: float, time: float) -> tuple[float, float]
     return by_v, by_a
 
 
-@njit(cache=True)
+@compiled()
 def _fill_transition(stiffness: float, damping: float, time: float, out: Floats) -> None:
     out[0, 0], out[1, 0], out[2, 0] = 1.0, 0.0, 0.0
     out[0, 1], out[0, 2] = _reach(stiffness, damping, time)
@@ -52,7 +52,7 @@ def _fill_transition(stiffness: float, damping: float, time: float, out: Floats)
         out[row, 2] = out[row - 1, 1] - damping * out[row - 1, 2]
 
 
-@njit(cache=True)
+@compiled()
 def _update(
     dynamics: Floats,
     noise: Floats,
@@ -105,7 +105,7 @@ def _update(
                     states[axis, i, f] = move[i, 0] * p + move[i, 1] * v + move[i, 2] * a + half[0, i] * miss
 
 
-@njit(cache=True)
+@compiled()
 def _extrapolate(dynamics: Floats, states: Floats, horizons: Floats) -> Floats:
     levels = states.shape[2] // len(dynamics)
     out = np.empty((len(horizons), len(states), states.shape[2]))

@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.forecast.blend import PRIOR, Blend, Temper
 from cogbot.forecast.cycle import DRIFTS, Cycle
 from cogbot.forecast.trail import HORIZONS, LENGTH, Trail
@@ -23,7 +23,7 @@ _TEMPER = Temper(scale_memory=50.0, borrowing=3.0, reliance=0.5, sharpness=1.5, 
 _PRIORS = np.array([1.0, 1.0, 1.0, 1.05, 1.2, 1.4, 1.6])
 
 
-@njit(cache=True)
+@compiled()
 def _difference(lags: Floats, axis: int, lag: float, window: int) -> float:
     """The variance of the path less itself `lag` ticks earlier. A steady drift adds nothing to it."""
     whole = int(lag)
@@ -45,7 +45,7 @@ def _difference(lags: Floats, axis: int, lag: float, window: int) -> float:
     return max(squares - total * total / count, 0.0) / (count - 1.0)
 
 
-@njit(cache=True)
+@compiled()
 def _find_period(lags: Floats, axis: int) -> tuple[float, float, float]:
     """(period, variance of the rest, its share of the usual), or zeros, as the YIN pitch finder does."""
     found = (0.0, 0.0, 0.0)

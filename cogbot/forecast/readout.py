@@ -8,8 +8,8 @@ share one P.
 import math
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.forecast.blend import DOUBT
 from cogbot.forecast.cues import Cues
 from cogbot.forecast.trail import HORIZONS, LEARNED, PENDING, Indices, Trail
@@ -22,7 +22,7 @@ _RIDGE_INTERVAL = 4  # [steps]
 _PRIOR = 2.5
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _learn(
     sums: Floats,
     past_features: Floats,
@@ -42,7 +42,7 @@ def _learn(
                     sums[group, k, i] += miss * past_features[slot, axis, i]
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _forecast(
     inverses: Floats,
     sums: Floats,
@@ -89,7 +89,7 @@ def _forecast(
             )
 
 
-@njit(cache=True, fastmath=False)  # reordering would let P lose its symmetry
+@compiled(fastmath=False)  # reordering would let P lose its symmetry
 def _subtract_outer(matrices: Floats, which: int, vector: Floats, divisor: float, factor: float) -> None:
     weight = 1.0 / divisor
     for i in range(len(vector)):
@@ -98,7 +98,7 @@ def _subtract_outer(matrices: Floats, which: int, vector: Floats, divisor: float
             matrices[which, i, j] = (matrices[which, i, j] - left * vector[j] * weight) * factor
 
 
-@njit(cache=True)
+@compiled()
 def _interpolate(forecasts: Floats, delay: float, horizons: Floats) -> Floats:
     """A cubic through the four nearest knots. Beyond the last there is no forecast."""
     out = np.zeros((len(horizons), forecasts.shape[1]))

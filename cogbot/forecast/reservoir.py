@@ -3,12 +3,12 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 
 
-@njit(cache=True, fastmath={"reassoc", "contract"})
+@compiled(fastmath={"reassoc", "contract"})
 def _advance(
     sources: np.ndarray, weights: Floats, keep: float, gain: float, state: Floats, drive: Floats
 ) -> None:

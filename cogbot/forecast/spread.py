@@ -3,8 +3,8 @@
 import math
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.forecast.trail import HORIZONS, PENDING, Indices, Trail
 from cogbot.geometry.arrays import Floats
 
@@ -24,7 +24,7 @@ _YOUTH, _EARLY_MISS = 40.0, 0.27
 _TINY = 1e-60
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _judge(pending: Floats, due: Indices, truths: Floats, records: Floats) -> None:
     axes = truths.shape[1]
     for row in range(len(due)):
@@ -42,7 +42,7 @@ def _judge(pending: Floats, due: Indices, truths: Floats, records: Floats) -> No
         records[k, _MARGIN] = min(max(margin, _MARGINS[0]), _MARGINS[1])
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _estimate(records: Floats, position: Floats, forecasts: Floats, kept: Floats) -> None:
     # The shortest horizon is the first to show that the motion has become wilder or calmer.
     unrest = ((records[0, _FAST] + _TINY) / (records[0, _SLOW] + _TINY)) ** 0.3

@@ -4,9 +4,9 @@ Inside the forecaster, time is in ticks: a tick is the usual interval between ob
 """
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 
 Indices = NDArray[np.int64]
@@ -20,7 +20,7 @@ LENGTH = 2048  # steps of path that are kept
 _WIDEST_GAP = 5.0  # [ticks]; inside a wider one the path is unknown
 
 
-@njit(cache=True)
+@compiled()
 def _interpolate(times: Floats, positions: Floats, after: int, time: float, out: Floats, row: int) -> None:
     """The position between two steps, bent as the path bends on either side."""
     before = after - 1
@@ -43,7 +43,7 @@ def _interpolate(times: Floats, positions: Floats, after: int, time: float, out:
         out[row, axis] = positions[before, axis] + slope * (time - times[before])
 
 
-@njit(cache=True)
+@compiled()
 def _resample(times: Floats, positions: Floats, out: Floats) -> None:
     after = len(times) - 1
     for lag in range(len(out)):
@@ -53,7 +53,7 @@ def _resample(times: Floats, positions: Floats, out: Floats) -> None:
         _interpolate(times, positions, after, time, out, lag)
 
 
-@njit(cache=True)
+@compiled()
 def _fall_due(
     horizons: Floats,
     times: Floats,

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 from cogbot.geometry.history import History
 
@@ -43,7 +43,7 @@ class Encoder:
     sees_slack: bool  # it sits on the camera's side of the gears
 
 
-@njit(cache=True)
+@compiled()
 def _replay(
     sent: Floats,
     goals: Floats,

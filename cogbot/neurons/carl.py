@@ -9,9 +9,9 @@ from collections.abc import Iterable
 from typing import Literal
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 from cogbot.neurons.plasticity import hebb, slide_threshold
 from cogbot.neurons.rates import sigmoid
@@ -127,7 +127,7 @@ def _shared_drives(levels: Floats, gain: float, reward: int) -> Floats:
     )
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _step_sheets(
     units: NDArray[np.float32],
     camera: Floats,
@@ -152,7 +152,7 @@ def _step_sheets(
         units[unit] = 0.5 * before[unit] + 0.5 * sigmoid(0.1 * drive)
 
 
-@njit(cache=True)
+@compiled()
 def _step_areas(
     areas: Floats, weights: Floats, peaks: Floats, shared: Floats, intact: Floats, gain: float
 ) -> None:
@@ -164,7 +164,7 @@ def _step_areas(
             areas[area, unit] = intact[area] * (0.1 * areas[area, unit] + 0.9 * sigmoid(0.1 * drive))
 
 
-@njit(cache=True)
+@compiled()
 def _learn(
     weights: Floats, first: Floats, thresholds: Floats, areas: Floats, peaks: Floats, rate: float
 ) -> None:

@@ -3,10 +3,10 @@
 import math
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.special import ndtri
 
+from cogbot.compiling import compiled
 from cogbot.neurons.law_gold import Readout
 
 Singles = NDArray[np.float32]
@@ -52,7 +52,7 @@ class DirectionCells:
         return counts
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _count(
     cells: Singles,
     tuning: Singles,

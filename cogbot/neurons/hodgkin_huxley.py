@@ -8,8 +8,8 @@ import math
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 
 STEP = 0.01  # [ms]
@@ -50,12 +50,12 @@ def clamp(voltage: float, duration: float) -> Trace:
     return Trace(*_integrate(float(voltage), 0.0, True, round(duration / STEP), SQUID))
 
 
-@njit(cache=True)
+@compiled()
 def _ramp(excess: float) -> float:
     return 1.0 if excess == 0 else -excess / math.expm1(-excess)
 
 
-@njit(cache=True)
+@compiled()
 def _gate_rates(voltage: float, gate: int) -> tuple[float, float]:
     """[1/ms], opening and closing, of m, h or n."""
     if gate == 0:
@@ -65,7 +65,7 @@ def _gate_rates(voltage: float, gate: int) -> tuple[float, float]:
     return 0.1 * _ramp((voltage + 55) / 10), 0.125 * math.exp(-(voltage + 65) / 80)
 
 
-@njit(cache=True)
+@compiled()
 def _integrate(voltage: float, current: float, clamped: bool, steps: int, reversals: Reversals) -> Floats:
     gates, trace = np.empty(3), np.empty((3, steps))
     for gate in range(3):

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 
 PEAK = 30.0  # [mV]
@@ -28,7 +28,7 @@ CELLS = {
 }
 
 
-@njit(cache=True)
+@compiled()
 def advance(
     cell: Cell, voltage: float, recovery: float, current: float, step: float
 ) -> tuple[float, float, bool]:
@@ -43,7 +43,7 @@ def advance(
     )
 
 
-@njit(cache=True)
+@compiled()
 def inject(cell: Cell, current: float, duration: float) -> Floats:
     """The voltage at each step of a steady current, from -65 mV. A spike shows as exactly PEAK."""
     voltage, recovery = -65.0, -65.0 * cell.recovery_coupling

@@ -4,10 +4,10 @@ import math
 from typing import TypeVar
 
 import numpy as np
-from numba import njit
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 
 Rates = TypeVar("Rates", float, NDArray[np.floating])
@@ -34,13 +34,13 @@ def bcm(rate: float, pre: Rates, post: float, threshold: float) -> Rates:
     return hebb(rate, pre, post * (post - threshold))
 
 
-@njit(cache=True)
+@compiled()
 def stdp(weight: float, amplitude: float, partner_spikes: float) -> float:
     """The weight after a spike on one side. `partner_spikes` sums exp(-age / window) over the other's."""
     return min(STRONGEST, max(0.0, weight + STRONGEST * amplitude * partner_spikes))
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def stdp_cell(input_rate: float, duration: float, depression: float, seed: int) -> tuple[Floats, float]:
     """An integrate-and-fire cell with 1,000 spike-timed Poisson inputs at `input_rate` [Hz].
 

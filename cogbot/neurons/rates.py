@@ -1,12 +1,12 @@
 """Units whose activity is a firing rate."""
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 
 
-@njit(cache=True)
+@compiled()
 def sigmoid(drive: float) -> float:
     return 0.5 + 0.5 * np.tanh(0.5 * drive)  # the same as 1 / (1 + exp(-drive)), and cannot overflow
 

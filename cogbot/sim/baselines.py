@@ -8,10 +8,10 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from scipy.optimize import differential_evolution, minimize
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 from cogbot.geometry.view import angle_between
 from cogbot.sim import score
@@ -46,7 +46,7 @@ def _new_covariance() -> Floats:
     return np.diag([1e4, 1e5, 1e6])
 
 
-@njit(cache=True)
+@compiled()
 def _update_pid(memory: Floats, gains: Floats, interval: float, error: Floats) -> None:
     for axis in range(2):
         integral = memory[1, axis] + interval * error[axis]
@@ -58,7 +58,7 @@ def _update_pid(memory: Floats, gains: Floats, interval: float, error: Floats) -
         memory[2, axis], memory[3, axis] = error[axis], rate
 
 
-@njit(cache=True)
+@compiled()
 def _update_kalman(memory: Floats, covariance: Floats, gains: Floats, interval: float, seen: Floats) -> None:
     _coast(memory, interval)
     _coast(covariance, interval)
@@ -77,14 +77,14 @@ def _update_kalman(memory: Floats, covariance: Floats, gains: Floats, interval: 
             covariance[row, column] -= gain * covariance[0, column]
 
 
-@njit(cache=True, inline="always")
+@compiled(inline="always")
 def _coast(rows: Floats, interval: float) -> None:
     for column in range(rows.shape[1]):
         rows[0, column] += interval * (rows[1, column] + interval / 2 * rows[2, column])
         rows[1, column] += interval * rows[2, column]
 
 
-@njit(cache=True)
+@compiled()
 def _aim(kalman: bool, memory: Floats, gains: Floats, age: float, axis: int) -> float:
     """The goal, `age` [s] after the last sighting's exposure."""
     goal = memory[0, axis]
@@ -94,7 +94,7 @@ def _aim(kalman: bool, memory: Floats, gains: Floats, age: float, axis: int) -> 
     return min(max(goal, -_LIMITS[axis]), _LIMITS[axis])
 
 
-@njit(cache=True)
+@compiled()
 def _follow(
     kalman: bool, gains: Floats, times: Floats, events: NDArray, seen: Floats, dynamics: tuple, state: tuple
 ) -> None:

@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 import cv2
 import numpy as np
-from numba import njit, uint32, uint64
+from numba import uint32, uint64
 from numpy.typing import NDArray
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.lens import Lens
 
@@ -54,14 +55,14 @@ class Picture(NamedTuple):
         return fractions @ self.placement[:2] + self.placement[2]
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _project(to_picture: tuple, x: float, y: float) -> tuple:
     """A ray lands at the shares u / w and v / w of the picture's width and height, if w is above 0."""
     u_x, u_y, u_1, v_x, v_y, v_1, w_x, w_y, w_1 = to_picture
     return u_x * x + u_y * y + u_1, v_x * x + v_y * y + v_1, w_x * x + w_y * y + w_1
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _misses(corners: NDArray, to_picture: tuple, tiled: bool) -> bool:
     """Whether four rays all pass on one side of the picture, or all point away from it."""
     sides = 1 if tiled else 31
@@ -71,7 +72,7 @@ def _misses(corners: NDArray, to_picture: tuple, tiled: bool) -> bool:
     return sides != 0
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _detail(corners: NDArray, to_picture: tuple, levels: NDArray) -> int:
     """The level of detail that suits a tile."""
     u_first, v_first, footprint = 0.0, 0.0, 0.0
@@ -89,7 +90,7 @@ def _detail(corners: NDArray, to_picture: tuple, levels: NDArray) -> int:
     return level
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _aim(
     rays: NDArray, to_picture: tuple, level: NDArray, tiled: bool, places: NDArray, shares: NDArray
 ) -> None:
@@ -113,13 +114,13 @@ def _aim(
         shares[i] = across & 255 | (down & 255) << 8 | hits << 16
 
 
-@njit(cache=True)
+@compiled()
 def _mix(first: np.uint32, second: np.uint32, share: np.uint32) -> np.uint32:
     total = uint32((first & _LANES) * uint32(256 - share) + (second & _LANES) * share + _HALVES)
     return uint32(total >> uint32(8) & _LANES)
 
 
-@njit(cache=True)
+@compiled()
 def _blend(around: NDArray, shares: NDArray, pixels: NDArray) -> None:
     """Lays the mean of the four texels `around` each ray over a tile's pixels."""
     byte = uint32(8)
@@ -136,7 +137,7 @@ def _blend(around: NDArray, shares: NDArray, pixels: NDArray) -> None:
         pixels[i] = blue_red | green_cover << byte
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _draw(
     tiles: NDArray,
     rays: NDArray,

@@ -5,8 +5,8 @@ from collections import deque
 from collections.abc import Sequence
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 from cogbot.sim.spec import ServoSpec
 
@@ -14,7 +14,7 @@ MOTOR, SPEED, SHAFT, GOAL = range(4)  # the rows of a servo state; its columns a
 _LONGEST_STEP = 0.001  # [s]
 
 
-@njit(cache=True)
+@compiled()
 def move(state: Floats, duration: float, dynamics: tuple[float, float, float, float]) -> None:
     """Advances a servo state by the midpoint rule."""
     frequency, damping, top_speed, backlash = dynamics

@@ -4,8 +4,8 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.vision.patch import Pose, Singles, cut, inverse
 
@@ -98,7 +98,7 @@ def _planes(patch: Singles) -> Singles:
     return np.ascontiguousarray(patch[_RIM:-_RIM, _RIM:-_RIM].transpose(2, 0, 1)).reshape(3, -1)
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _compare(seen: Singles, template: Singles, trust: Singles, error: Singles, miss: Singles) -> float:
     """The weighted correlation. Fills in each value's error at equal contrast, and its square by pixel."""
     seen_power, template_power, product = _F(1e-3), _F(1e-3), _F(0)

@@ -1,8 +1,8 @@
 """A correlation filter that is no larger than its target, trained against all the background round it."""
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 from cogbot.vision.patch import Singles
 
@@ -122,7 +122,7 @@ class CorrelationFilter:
         return product
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _correlate(x: Singles, w: Singles, out: Singles) -> None:
     """out += sum over channels of x conj(w)"""
     for i in range(x.shape[0]):
@@ -131,7 +131,7 @@ def _correlate(x: Singles, w: Singles, out: Singles) -> None:
             out[1, f] += x[i, 1, f] * w[i, 0, f] - x[i, 0, f] * w[i, 1, f]
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _accumulate(x: Singles, y: Singles, rate: np.float32, covariance: Singles, evidence: Singles) -> None:
     """Running means of x[i] conj(x[j]), for j <= i, and of x[i] conj(y)."""
     pair = 0
@@ -147,7 +147,7 @@ def _accumulate(x: Singles, y: Singles, rate: np.float32, covariance: Singles, e
         pair += i + 1
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _multiply(covariance: Singles, w: Singles, out: Singles) -> None:
     """out += A w at each frequency, given the lower triangle of the Hermitian A."""
     pair = 0

@@ -1,8 +1,8 @@
 """What the filters see of a patch: oriented edges and colour, pooled in cells."""
 
 import numpy as np
-from numba import njit
 
+from cogbot.compiling import compiled
 from cogbot.vision.patch import Pixels, Singles
 
 CELL = 4  # [px]
@@ -32,7 +32,7 @@ def edges(patch: Pixels) -> Singles:
     return features.reshape(-1, rows + 2, columns + 2)[:, 1:-1, 1:-1]
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _vote(planes: Pixels, histograms: Singles, polar: Singles, line: Singles) -> None:
     """Each pixel shares its gradient between two directions and four cells. Cells have a border of one."""
     _, height, width = planes.shape
@@ -72,7 +72,7 @@ def _vote(planes: Pixels, histograms: Singles, polar: Singles, line: Singles) ->
             histograms[row + 1, index] += line[index] * below
 
 
-@njit(cache=True, fastmath=True, error_model="numpy")
+@compiled(fastmath=True, error_model="numpy")
 def _normalise(votes: Singles, stride: int, scratch: Singles, features: Singles) -> None:
     """Divides by the energy of the 3x3 cells round each, and saturates. Cells are flat, `stride` a row."""
     count = votes.shape[1]

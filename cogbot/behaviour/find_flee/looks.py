@@ -4,9 +4,9 @@ import math
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
 
@@ -75,7 +75,7 @@ def distance(first: Look, second: Look) -> float:
     return float(distances(first, second[None])[0])
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _chroma(pixel: Image) -> tuple[float, float, float]:
     """The brightness, and a point in the colour circle that does not move with the light's strength."""
     blue, green, red = float(pixel[0]), float(pixel[1]), float(pixel[2])
@@ -85,7 +85,7 @@ def _chroma(pixel: Image) -> tuple[float, float, float]:
     return total, redness * squeeze, yellowness * squeeze
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def colour_bins(image: Image) -> NDArray[np.uint8]:
     """For each pixel, the index of its chroma in a look's COLOUR."""
     bins = np.empty(image.shape[:2], np.uint8)
@@ -98,7 +98,7 @@ def colour_bins(image: Image) -> NDArray[np.uint8]:
     return bins
 
 
-@njit(cache=True, fastmath=True)
+@compiled(fastmath=True)
 def _histograms(patch: Image, window: Floats, core: Floats) -> tuple[Floats, Floats, Floats]:
     colours, edges = np.zeros((_FINE, _FINE)), np.zeros((_DIRECTIONS, _SIDE, _SIDE))
     logs, means = np.empty((_SIDE, _SIDE)), np.zeros(4)

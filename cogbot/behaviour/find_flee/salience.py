@@ -2,11 +2,11 @@
 
 import cv2
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from cogbot.behaviour.find_flee import looks
 from cogbot.behaviour.find_flee.looks import Look
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Image
 from cogbot.geometry.box import Box
 from cogbot.vision.patch import Pixels
@@ -79,7 +79,7 @@ def fitted(image: Image, box: Box, known: Look) -> Box:
     return best[1]
 
 
-@njit(cache=True)
+@compiled()
 def _barriers(image: Pixels) -> Pixels:
     """The minimum barrier distance: the least range of colour on any path from each pixel to the border."""
     rows, columns, channels = image.shape

@@ -7,9 +7,10 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit, uint64
+from numba import uint64
 from numpy.typing import NDArray
 
+from cogbot.compiling import compiled
 from cogbot.neurons.izhikevich import Cell, advance
 from cogbot.vision.patch import Singles
 
@@ -58,7 +59,7 @@ class Projection(NamedTuple):
     inhibits: int
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+@compiled(fastmath=True, error_model="numpy", nogil=True)
 def draw(rates: Singles, waits: Singles, cells: Integers, steps: Integers, spikes: Spikes) -> int:
     """Lays all cells' expected counts end to end, and walks along them in unit exponential `waits`.
 
@@ -91,7 +92,7 @@ def draw(rates: Singles, waits: Singles, cells: Integers, steps: Integers, spike
     return count
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+@compiled(fastmath=True, error_model="numpy", nogil=True)
 def _deliver(projection: Projection, cells: Integers, drive: Singles) -> None:
     stencils, silent, kinds, places, gains, line, first_rows, row_weights, _ = projection
     length, width = uint64(stencils.shape[2] // BLOCK * BLOCK), drive.shape[1]
@@ -124,14 +125,14 @@ def _deliver(projection: Projection, cells: Integers, drive: Singles) -> None:
             line[uint64(low) + i] = 0
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", inline="always")
+@compiled(fastmath=True, error_model="numpy", inline="always")
 def _current(voltage: Any, ampa: Any, nmda: Any, gaba_a: Any, gaba_b: Any) -> Any:
     unblocked = ((voltage + np.float32(80)) * np.float32(1 / 60)) ** 2
     excitation = (ampa + nmda * unblocked / (np.float32(1) + unblocked)) * voltage
     return -excitation - gaba_a * (voltage + np.float32(70)) - gaba_b * (voltage + np.float32(90))
 
 
-@njit(cache=True, fastmath=True, error_model="numpy", nogil=True)
+@compiled(fastmath=True, error_model="numpy", nogil=True)
 def _integrate(
     sheet: Cells, excitation: Singles, inhibition: Singles, noise: Singles, fired: NDArray[np.uint8]
 ) -> None:
@@ -155,7 +156,7 @@ def _integrate(
         excitation[i] = inhibition[i] = 0
 
 
-@njit(cache=True, error_model="numpy", nogil=True)
+@compiled(error_model="numpy", nogil=True)
 def run(
     sheet: Cells,
     inputs: tuple[tuple[Projection, Spikes], tuple[Projection, Spikes]],
@@ -188,7 +189,7 @@ def run(
     return step
 
 
-@njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def tally(spikes: Spikes, counts: Integers) -> None:
     for cell in spikes.cells[: spikes.starts[-1]]:
         counts[uint64(cell >> 2 * BITS), uint64(cell >> BITS & _FIELD), uint64(cell & _FIELD)] += 1

@@ -4,9 +4,9 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 from cogbot.vision.memory.wiring import Links
 from cogbot.vision.patch import Singles
@@ -79,7 +79,7 @@ def overlaps(counts: Singles, patterns: NDArray[Any]) -> Floats:
     return unit(counts) @ unit(patterns).T
 
 
-@njit(cache=True, fastmath=True, nogil=True)
+@compiled(fastmath=True, nogil=True)
 def _simulate(
     first: np.ndarray,
     targets: np.ndarray,
