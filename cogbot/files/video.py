@@ -177,7 +177,7 @@ class VideoWriter:
 
     def write(self, image: NDArray[np.uint8]) -> None:
         if self._stream is None:
-            self._stream = self._container.add_stream("libx264", self._rate, {"preset": "veryfast"})
+            self._stream = self._container.add_stream("libx264", self._rate, options={"preset": "veryfast"})
             codec = self._stream.codec_context
             # Browsers play only 4:2:0 colour, which needs even sides.
             codec.height, codec.width = (side + side % 2 for side in image.shape[:2])

@@ -55,7 +55,9 @@ class Stage:
             x, y, w, h = map(int, prop.box)
             rows, columns = np.ogrid[-1 : 1 : h * 1j, -1 : 1 : w * 1j]
             covered = (np.hypot(rows, columns) <= (1 if prop.round else 2))[..., None]
-            picture = cv2.resize(prop.picture, (w, h), interpolation=cv2.INTER_AREA)
+            picture = prop.picture
+            if picture.shape[:2] != (1, 1):  # which broadcasts, and which OpenCV 4.5.4 cannot resize
+                picture = np.asarray(cv2.resize(picture, (w, h), interpolation=cv2.INTER_AREA), np.uint8)
             np.copyto(scene[y : y + h, x : x + w], picture, where=covered)
         lit = cv2.transform(scene, np.diag(self.light))
         frames = [np.asarray(cv2.add(lit, noise), np.uint8) for noise in self._noise]
