@@ -1,5 +1,6 @@
 PYTHON ?= python3
-BIN := .venv/bin
+VENV := .venv
+BIN := $(VENV)/bin
 
 # A sourced ROS 2 install provides rclpy; without one, the wheels do.
 ifdef ROS_DISTRO
@@ -9,16 +10,17 @@ EXTRAS := test,lint
 HELD := numpy==$(shell $(PYTHON) -c 'import numpy; print(numpy.__version__)')
 else
 EXTRAS := test,lint,ros
+HINT := The rclpy wheels are for Python 3.10 to 3.14 on x86-64. Elsewhere, remove $(VENV), then source ROS 2 or set PYTHON.
 endif
 
-.PHONY: gazebo test-gazebo setup demo test lint reference
+.PHONY: gazebo test-gazebo setup demo test test-oldest lint reference
 
-setup: .venv/installed
+setup: $(VENV)/installed
 
-.venv/installed: setup.py $(wildcard launch/*.py config/*)
-	$(PYTHON) -m venv $(VENV_FLAGS) .venv
-	touch .venv/COLCON_IGNORE
-	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]' $(HELD)
+$(VENV)/installed: setup.py $(wildcard launch/*.py config/*)
+	$(PYTHON) -m venv $(VENV_FLAGS) $(VENV)
+	touch $(VENV)/COLCON_IGNORE
+	$(BIN)/pip install --quiet --editable '.[$(EXTRAS)]' $(HELD) || { echo "$(HINT)" >&2; exit 2; }
 	$(BIN)/python -m compileall -q cogbot
 	touch $@
 
@@ -42,13 +44,19 @@ gazebo: setup .gazebo/installed
 	$(LOOPBACK) $(BIN)/cogbot run pursuit robot:=gazebo duration:=24 report:=runs/gazebo state_dir:=runs/state
 
 test-gazebo: setup .gazebo/installed
-	$(BIN)/pytest -m gazebo
+	$(BIN)/python -m pytest -m gazebo
 
 reference: setup
 	$(BIN)/python -m cogbot.settings.tables
 
 test: setup
-	$(BIN)/pytest --numprocesses 2
+	$(BIN)/python -m pytest --numprocesses 2
+
+# Each library at its lower bound in setup.py. Those have wheels only for Python 3.10.
+test-oldest: PYTHON = python3.10
+test-oldest:
+	$(MAKE) test PYTHON=$(PYTHON) VENV=.venv-oldest ROS_DISTRO= \
+		HELD="$$(sed -n 's/^ *"\([a-z-]*\)>=\([0-9.]*\)",$$/\1==\2/p' setup.py | xargs)"
 
 lint: setup
 	$(BIN)/ruff check .

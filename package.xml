@@ -26,13 +26,15 @@
   <exec_depend>vision_msgs</exec_depend>
   <exec_depend>visualization_msgs</exec_depend>
 
-  <!-- PyAV has no rosdep key, and Ubuntu 24.04 no numba: docs/install.md gets them from pip. -->
+  <!-- docs/install.md puts the rest in a venv. av and ftservo-python-sdk have no key. rosbags has only a pip
+       key, which stops `rosdep install` from Ubuntu 24.04 on (PEP 668). That release has no numba. -->
+  <buildtool_depend>python3-venv</buildtool_depend>
   <exec_depend>python3-aiohttp</exec_depend>
   <exec_depend>python3-matplotlib</exec_depend>
-  <exec_depend condition="$ROS_DISTRO != jazzy and $ROS_DISTRO != kilted">python3-numba</exec_depend>
+  <exec_depend condition="$ROS_DISTRO == humble">python3-numba</exec_depend>
   <exec_depend>python3-numpy</exec_depend>
   <exec_depend>python3-opencv</exec_depend>
-  <exec_depend>python3-rosbags-pip</exec_depend>
+  <exec_depend>python3-pil</exec_depend>
   <exec_depend>python3-scipy</exec_depend>
   <exec_depend>python3-serial</exec_depend>
   <exec_depend>python3-tqdm</exec_depend>

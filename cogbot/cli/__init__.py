@@ -16,7 +16,7 @@ import sys
 from collections.abc import Sequence
 from typing import NoReturn
 
-from cogbot.cli import commands
+from cogbot.cli import commands, libraries
 from cogbot.errors import InputError, unknown
 
 # The libraries read these as they load.
@@ -72,6 +72,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         return status
     except InputError as error:
         return _refuse(str(error))
+    except ModuleNotFoundError as error:
+        if (cure := libraries.cure(error.name or "")) is None:
+            raise
+        return _refuse(f"this Python has no {error.name}; {cure}")
     except BrokenPipeError:  # as after `| head`
         _drop_output()
         return 128 + signal.SIGPIPE

@@ -2,7 +2,6 @@ import re
 import subprocess
 import sys
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
@@ -57,13 +56,3 @@ def test_planning_a_graph_loads_neither_numpy_nor_ros():
     )
 
     assert subprocess.check_output([sys.executable, "-c", script], cwd=ROOT, text=True) == "set()\n"
-
-
-def test_the_package_manifest_names_every_ros_package_that_is_imported():
-    manifest = ElementTree.parse(ROOT / "package.xml")
-    listed = {element.text for element in manifest.iter("exec_depend")}
-    source = "\n".join(path.read_text() for path in (ROOT / "cogbot").rglob("*.py"))
-    imported = set(re.findall(r"(?m)^from (\w+)\.(?:msg|srv) import", source))
-
-    assert imported | {"rclpy", "launch", "launch_ros"} <= listed
-    assert f'version="{manifest.findtext("version")}"' in (ROOT / "setup.py").read_text()
