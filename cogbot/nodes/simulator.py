@@ -11,13 +11,14 @@ from geometry_msgs.msg import PointStamped, Twist
 from nav_msgs.msg import Odometry as OdometryMessage
 from rclpy.qos import ReliabilityPolicy
 from rosgraph_msgs.msg import Clock
-from sensor_msgs.msg import CameraInfo, Image, JointState, RegionOfInterest
-from std_msgs.msg import Float64MultiArray, String
+from sensor_msgs.msg import CameraInfo, JointState, RegionOfInterest
+from sensor_msgs.msg import Image as ImageMessage
+from std_msgs.msg import Float64MultiArray, Header, String
 
 from cogbot.errors import InputError, unknown
 from cogbot.files.clips import find_clips
 from cogbot.files.video import read_frames
-from cogbot.geometry.arrays import Floats
+from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
 from cogbot.hardware.camera import Camera
 from cogbot.nodes import images
@@ -105,7 +106,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
         self.frame: Frame | None = None
         self._frames, self._glances = Pulse(), Pulse()
         self._info = _camera_info(self.robot)
-        self._images = self.create_publisher(Image, topics.IMAGE, 1)
+        self._images = self.create_publisher(ImageMessage, topics.IMAGE, 1)
         self._infos = self.create_publisher(CameraInfo, topics.CAMERA_INFO, 1)
         if settings.sim_bus != "none":
             self.terminal = Terminal(
@@ -227,8 +228,11 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
     def send_frame(self, frame: Frame) -> None:
         self.frame = frame
         self._info.header = to_header(frame.stamp, self.settings.camera_frame)
-        self._images.publish(images.to_message(frame.image, self._info.header))
+        self.publish_image(frame.image, self._info.header)
         self._infos.publish(self._info)
+
+    def publish_image(self, image: Image, header: Header) -> None:
+        self._images.publish(images.to_message(image, header))
 
     def send_joints(self, joints: Joints) -> None:
         names = self.settings.each("joint")

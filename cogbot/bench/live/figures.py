@@ -6,21 +6,20 @@ import statistics
 import time
 from collections.abc import Iterator
 
-import numpy as np
-from std_msgs.msg import Float64MultiArray, String
+from std_msgs.msg import Float64MultiArray
 from tqdm import tqdm
 
 from cogbot.bench.closed_loop import follow, in_degrees, kalman_on
 from cogbot.bench.figure import Figure
 from cogbot.bench.live.processes import Command, private_domain
-from cogbot.bench.live.rig import Rig, rig
+from cogbot.bench.live.rig import rig
 from cogbot.bench.live.stopping import NODES, Chase, chase
-from cogbot.nodes import glances
+from cogbot.bench.live.watch import LIMIT, cores_used, pursued, pursuit, reach_tracking, watch
 from cogbot.settings import topics
 from cogbot.sim import scenes, score
 from cogbot.sim.baselines import KALMAN
+from cogbot.sim.spec import REFERENCE
 
-_LIMIT = "the limit"
 _SPAN = 15.0  # [s] over which speed is measured
 _STOP_LIMIT = 0.5  # [s]
 _STALE = ("odometry", "frames", "target", *NODES)
@@ -29,22 +28,12 @@ _SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGKILL)
 _KILLS = [*itertools.product(NODES, _SIGNALS)] * 2 + [("run", signal.SIGINT), ("run", signal.SIGKILL)]
 
 
-def _pursuit() -> Command:
-    return Command("run", "pursuit", "robot:=external")
-
-
-def _reach_tracking(robot: Rig, command: Command) -> None:
-    robot.selects = True
-    if not robot.until(lambda: robot.mode == "tracking" or command.ended) or command.ended:
-        raise RuntimeError(f"pursuit never began\n{command.stdout}{command.stderr}")
-
-
 def start_up() -> Iterator[Figure]:
     starts, ends = [], []
     for _ in range(4):
         with private_domain(), rig() as robot:
             goals = robot.watch(Float64MultiArray, topics.HEAD_COMMANDS)
-            with _pursuit() as command:
+            with pursuit() as command:
                 robot.until(goals.__len__)
                 starts.append(time.monotonic() - command.began)
                 interrupted = time.monotonic()
@@ -52,44 +41,31 @@ def start_up() -> Iterator[Figure]:
                 command.process.wait()
                 ends.append(time.monotonic() - interrupted)
     # The first start may have had to compile.
-    yield Figure(
-        "live: start to first command, kernels cached", "s", statistics.median(starts[1:]), 3, _LIMIT
-    )
-    yield Figure("live: Ctrl-C to the last exit, worst", "s", max(ends), 2, _LIMIT)
+    yield Figure("live: start to first command, kernels cached", "s", statistics.median(starts[1:]), 3, LIMIT)
+    yield Figure("live: Ctrl-C to the last exit, worst", "s", max(ends), 2, LIMIT)
 
 
 def speed() -> Iterator[Figure]:
-    """A frame's time runs from before it is published until its glance arrives, which follows its goal."""
-    with private_domain(), rig(image_width=640) as robot, _pursuit() as command:
-        heard = robot.watch(String, topics.GLANCE)
-        _reach_tracking(robot, command)
-        robot.frames_sent.clear()
-        yield from _load("pursuit at 640x480", robot, command)
-        sent = dict(robot.frames_sent)
-        robot.run_for(0.5)
-    answered = {round(glances.from_message(message).stamp, 5): arrival for arrival, message in heard}
-    delays = [1e3 * (answered[stamp] - when) for stamp, when in sent.items() if stamp in answered]
-    for name, share, limit in (("median", 50, 8), ("99th percentile", 99, 20)):
-        yield Figure(
-            f"live: frame to command, {name}", "ms", float(np.percentile(delays, share)), limit, _LIMIT
-        )
-    yield Figure("live: frames left unused", "%", 100 * (1 - len(delays) / len(sent)), 1, _LIMIT)
+    with pursued("pendulum", REFERENCE.but(size=(640, 480))) as (robot, command):
+        run = watch(robot, command)
+        yield from _load("pursuit at 640x480", run.cores, command)
+    yield Figure("live: frame to command, median", "ms", run.delay(50), 8, LIMIT)
+    yield Figure("live: frame to command, 99th percentile", "ms", run.delay(99), 20, LIMIT)
+    yield Figure("live: frames left unused", "%", run.unused, 1, LIMIT)
 
 
-def _load(name: str, robot: Rig, command: Command) -> list[Figure]:
-    used = command.cpu_time()
-    robot.run_for(_SPAN)
+def _load(name: str, cores: float, command: Command) -> list[Figure]:
     return [
-        Figure(f"live: {name}, CPU", "cores", (command.cpu_time() - used) / _SPAN, 0.5, _LIMIT),
-        Figure(f"live: {name}, summed RSS", "MB", command.memory("Rss") / 1e6, 600, _LIMIT),
-        Figure(f"live: {name}, summed PSS", "MB", command.memory("Pss") / 1e6, 600, _LIMIT),
+        Figure(f"live: {name}, CPU", "cores", cores, 0.5, LIMIT),
+        Figure(f"live: {name}, summed RSS", "MB", command.memory("Rss") / 1e6, 600, LIMIT),
+        Figure(f"live: {name}, summed PSS", "MB", command.memory("Pss") / 1e6, 600, LIMIT),
     ]
 
 
 def against_lockstep(scene: str) -> Iterator[Figure]:
     window = score.BUILT_IN
-    with private_domain(), rig(scene=scene) as robot, _pursuit() as command:
-        _reach_tracking(robot, command)
+    with pursued(scene) as (robot, command):
+        reach_tracking(robot, command)
         robot.run_for(window[1])
     name, error = f"live: {scene}, gaze error", score.error(robot.record, window)
     yield in_degrees(name, error, score.error(follow(scenes.built_in(scene)), window), "cogbot in lockstep")
@@ -101,7 +77,7 @@ def stops() -> Iterator[Figure]:
     with tqdm(desc="stop trials", total=_STALE_TRIALS + len(_KILLS), disable=None, leave=False) as progress:
         with private_domain(), chase() as trial:
             _get_tracking(trial)
-            load = _load("intercept", trial.robot, trial.command)
+            load = _load("intercept", cores_used(trial.robot, trial.command, _SPAN), trial.command)
             for what in itertools.islice(itertools.cycle(_STALE), _STALE_TRIALS):
                 delays.append(trial.stale(what))
                 progress.update()
@@ -119,14 +95,14 @@ def stops() -> Iterator[Figure]:
         "s",
         min(max(delays), 1e3),
         _STOP_LIMIT,
-        _LIMIT,
+        LIMIT,
     )
     yield Figure(
-        "live: stops that came late", "trials", sum(delay > _STOP_LIMIT for delay in delays), 0, _LIMIT
+        "live: stops that came late", "trials", sum(delay > _STOP_LIMIT for delay in delays), 0, LIMIT
     )
-    yield Figure(f"live: heads not held after {len(_KILLS)} signals", "trials", restless, 0, _LIMIT)
+    yield Figure(f"live: heads not held after {len(_KILLS)} signals", "trials", restless, 0, LIMIT)
 
 
 def _get_tracking(trial: Chase) -> None:
-    _reach_tracking(trial.robot, trial.command)
+    reach_tracking(trial.robot, trial.command)
     trial.get_going()

@@ -8,7 +8,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 from unittest import mock
 
@@ -50,15 +50,16 @@ def _free_domain() -> Iterator[int]:
 class Command:
     """`cogbot WORDS...` in a process group of its own, which ends with the `with` block."""
 
-    def __init__(self, *words: str) -> None:
+    def __init__(self, *words: str, module: str = "cogbot", cores: Collection[int] = ()) -> None:
         self._logs = tempfile.TemporaryFile(), tempfile.TemporaryFile()  # noqa: SIM115 - closed on exit
         self.began = time.monotonic()
         self.process = subprocess.Popen(
-            [sys.executable, "-m", "cogbot", *words],
+            [sys.executable, "-m", module, *words],
             env=python_environment(),
             stdout=self._logs[0],
             stderr=self._logs[1],
             start_new_session=True,
+            preexec_fn=(lambda: os.sched_setaffinity(0, cores)) if cores else None,
         )
 
     def __enter__(self) -> "Command":

@@ -1,26 +1,29 @@
 """A robot for `robot:=external` to drive, whose sensors can be cut and whose truth is at hand."""
 
+import array
 import contextlib
 import math
 import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
+import cv2
 import rclpy
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import ReliabilityPolicy
-from sensor_msgs.msg import RegionOfInterest
-from std_msgs.msg import String
+from sensor_msgs.msg import CompressedImage, RegionOfInterest
+from std_msgs.msg import Header, String
 
+from cogbot.geometry.arrays import Image
+from cogbot.nodes import images
 from cogbot.nodes.inputs import listen
-from cogbot.nodes.messages import to_region
+from cogbot.nodes.messages import to_region, to_seconds
 from cogbot.nodes.node import LATCHED, start_ros
 from cogbot.nodes.plan import Process
 from cogbot.nodes.simulator import SimulatorNode
 from cogbot.settings import topics
 from cogbot.settings.declaration import Value
 from cogbot.settings.nodes import SimulatorSettings
-from cogbot.sim.camera import Frame
 from cogbot.sim.robot import Message
 from cogbot.sim.spec import HeadSpec
 
@@ -37,6 +40,7 @@ class Rig(SimulatorNode[SimulatorSettings]):
         self.selects = False  # whether to choose the target by its true box, as the lockstep benchmark does
         self.frames_sent: dict[float, float] = {}  # by stamp, when `publish` was called
         self.modes: list[str] = []
+        self._jpegs: Any = None
         self._executor = SingleThreadedExecutor()
         self._executor.add_node(self)
         self.prepare()
@@ -72,6 +76,11 @@ class Rig(SimulatorNode[SimulatorSettings]):
             self._executor.spin_once(timeout_sec=0.05)
         return True
 
+    def compress(self) -> None:
+        """From now on it sends JPEG frames alone, at the quality that image_transport defaults to."""
+        self.destroy_publisher(self._images)
+        self._jpegs = self.create_publisher(CompressedImage, topics.COMPRESSED, 1)
+
     def close(self) -> None:
         if self.terminal is not None:
             self.terminal.unplug()
@@ -100,9 +109,16 @@ class Rig(SimulatorNode[SimulatorSettings]):
     def send(self, message: Message) -> None:
         if type(message) in self.cut:
             return
-        if isinstance(message, Frame):
-            self.frames_sent[round(message.stamp, 5)] = self.now()
         super().send(message)
+
+    def publish_image(self, image: Image, header: Header) -> None:
+        if self._jpegs is None:
+            publisher, message = self._images, images.to_message(image, header)
+        else:
+            jpeg = array.array("B", cv2.imencode(".jpg", image, (cv2.IMWRITE_JPEG_QUALITY, 95))[1].tobytes())
+            publisher, message = self._jpegs, CompressedImage(header=header, format="jpeg", data=jpeg)
+        self.frames_sent[round(to_seconds(header.stamp), 5)] = self.now()
+        publisher.publish(message)
 
 
 @contextlib.contextmanager

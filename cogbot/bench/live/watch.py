@@ -1,0 +1,87 @@
+"""Pursuit against a rig: what it costs, how soon it answers each frame, and how well it follows."""
+
+import contextlib
+import json
+import math
+from collections.abc import Collection, Iterator
+from typing import NamedTuple
+
+import numpy as np
+from std_msgs.msg import Float64MultiArray, String
+
+from cogbot.bench.live import csrt_node
+from cogbot.bench.live.processes import Command, private_domain
+from cogbot.bench.live.rig import Rig, rig
+from cogbot.geometry.arrays import Floats
+from cogbot.nodes import glances
+from cogbot.settings import topics
+from cogbot.sim import score
+from cogbot.sim.record import Record
+from cogbot.sim.spec import HeadSpec
+
+LIMIT = "the limit"  # in a peer's place
+
+
+class Run(NamedTuple):
+    record: Record
+    cores: float  # of CPU time, in all of the controller's processes
+    delays: Floats  # [ms] for each frame that was answered
+    unused: float  # [%] of the frames
+
+    def delay(self, percentile: float) -> float:
+        return float(np.percentile(self.delays, percentile)) if len(self.delays) else math.inf
+
+
+def pursuit(cores: Collection[int] = ()) -> Command:
+    return Command("run", "pursuit", "robot:=external", cores=cores)
+
+
+def reach_tracking(robot: Rig, command: Command) -> None:
+    robot.selects = True
+    if not robot.until(lambda: robot.mode == "tracking" or command.ended) or command.ended:
+        raise RuntimeError(f"pursuit never began\n{command.stdout}{command.stderr}")
+
+
+def cores_used(robot: Rig, command: Command, span: float) -> float:
+    used = command.cpu_time()
+    robot.run_for(span)
+    return (command.cpu_time() - used) / span
+
+
+def watch(robot: Rig, command: Command, span: float = score.BUILT_IN[1]) -> Run:
+    """A frame's time runs from before it is published until its glance arrives, which follows its goal."""
+    heard = robot.watch(String, topics.GLANCE)
+    reach_tracking(robot, command)
+    robot.frames_sent.clear()
+    cores = cores_used(robot, command, span)
+    sent = dict(robot.frames_sent)
+    robot.run_for(0.5)
+    answered = {round(glances.from_message(message).stamp, 5): arrival for arrival, message in heard}
+    delays = [1e3 * (answered[stamp] - when) for stamp, when in sent.items() if stamp in answered]
+    return Run(robot.record, cores, np.array(delays), 100 * (1 - len(delays) / len(sent)))
+
+
+@contextlib.contextmanager
+def pursued(
+    scene: str, head: HeadSpec | None = None, cores: Collection[int] = (), compressed: bool = False
+) -> Iterator[tuple[Rig, Command]]:
+    with private_domain(), rig(head, scene=scene) as robot:
+        if compressed:
+            robot.compress()
+        with pursuit(cores) as command:
+            yield robot, command
+
+
+def csrt_and_pid(scene: str, head: HeadSpec) -> tuple[Record, float]:
+    """The peer's run and its cores."""
+    with private_domain(), rig(head, scene=scene) as robot:
+        goals = robot.watch(Float64MultiArray, topics.HEAD_COMMANDS)
+        robot.until(lambda: robot.frame)
+        assert robot.frame is not None
+        camera = {"focal_length": head.camera.lens.focal_length, "size": head.camera.size}
+        arguments = {"box": robot.robot.box_in(robot.frame), **camera}
+        with Command(json.dumps(arguments), module=csrt_node.__name__) as command:
+            if not robot.until(lambda: len(goals) > 10 or command.ended) or command.ended:
+                raise RuntimeError(f"the peer never began\n{command.stderr}")
+            robot.start_scene()
+            return robot.record, cores_used(robot, command, score.BUILT_IN[1])
