@@ -20,6 +20,7 @@ from cogbot.gaze.scenery import Scenery, is_textured
 from cogbot.geometry.arrays import Image
 from cogbot.nodes.head import lens_of
 from cogbot.nodes.inputs import Listener, Mailbox
+from cogbot.nodes.loop import Loop
 from cogbot.nodes.messages import to_seconds
 from cogbot.nodes.node import CogbotNode, fast_dds_profile
 from cogbot.settings import topics
@@ -67,9 +68,9 @@ class DoctorNode(CogbotNode[DoctorSettings]):
         ]
 
     def examine(self) -> Iterator[Finding]:
-        began = time.monotonic()
+        began, loop = time.monotonic(), Loop(self)
         while (spent := time.monotonic() - began) < _LISTEN or (spent < _PATIENCE and self._awaits_frames()):
-            rclpy.spin_once(self, timeout_sec=0.1)
+            loop.turn(0.1)
         if not self.now():
             yield "FAIL", "use_sim_time is true, and nothing has come on /clock"
         elif not self.on_sim_time and self.count_publishers("/clock"):

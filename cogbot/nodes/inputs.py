@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from rclpy.callback_groups import CallbackGroup
 from rclpy.qos import QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage
 from sensor_msgs.msg import Image as ImageMessage
@@ -13,7 +12,8 @@ from std_msgs.msg import Header
 from cogbot.errors import InputError
 from cogbot.files.encodings import Decoder
 from cogbot.geometry.arrays import Image
-from cogbot.nodes.node import ERROR, LATCHED, RCLPY_VERSION, CogbotNode, Problem, Pulse
+from cogbot.nodes.loop import Unattended, deliver
+from cogbot.nodes.node import ERROR, LATCHED, CogbotNode, Problem, Pulse
 from cogbot.settings import topics
 
 try:
@@ -25,7 +25,7 @@ SILENT = 1.0  # [s] without a message, after which an input is reported
 
 
 def _quiet() -> Any:
-    """Each default handler would slow every turn of the executor."""
+    """The default handlers warn of each mismatch in QoS, which a `Listener` mends by itself."""
     return SubscriptionEventCallbacks(use_default_callbacks=False)
 
 
@@ -39,28 +39,13 @@ def listen(
 ) -> Any:
     """Best effort matches every publisher, and suits small messages that keep coming."""
     qos = QoSProfile(depth=depth, reliability=reliability)
-
-    def timed(message: Any, info: Any) -> None:
-        node.message_info = info
-        callback(message)
-
-    def untimed(message: Any) -> None:  # Humble
-        node.message_info = {}
-        callback(message)
-
-    handler: Any = timed if RCLPY_VERSION >= 4 else untimed
-    return node.create_subscription(kind, topic, handler, qos, event_callbacks=_quiet())
-
-
-class _Unattended(CallbackGroup):
-    def can_execute(self, entity: object) -> bool:
-        return False
+    return node.create_subscription(kind, topic, callback, qos, event_callbacks=_quiet())
 
 
 class Mailbox:
-    """A quick stream of small messages, which is read when it is needed and never wakes the executor.
+    """A quick stream of small messages, which is read when it is needed and never wakes the loop.
 
-    The executor takes one message each time round, and so falls behind such a stream on a busy computer.
+    The loop takes one message each time round, and so falls behind such a stream on a busy computer.
     """
 
     def __init__(
@@ -72,21 +57,17 @@ class Mailbox:
         depth: int,
         latched: bool = False,
     ) -> None:
-        self._node, self._callback, self._depth = node, callback, depth
+        self._node, self._depth = node, depth
         qos = LATCHED if latched else QoSProfile(depth=depth, reliability=ReliabilityPolicy.BEST_EFFORT)
         self._subscription: Any = node.create_subscription(
-            kind, topic, callback, qos, callback_group=_Unattended(), event_callbacks=_quiet()
+            kind, topic, callback, qos, callback_group=Unattended(), event_callbacks=_quiet()
         )
 
     def empty(self) -> None:
         """Calls back with each message that has come."""
-        with self._subscription.handle:
-            for _ in range(self._depth):
-                taken = self._subscription.handle.take_message(self._subscription.msg_type, False)
-                if taken is None:
-                    return
-                message, self._node.message_info = taken
-                self._callback(message)
+        for _ in range(self._depth):
+            if not deliver(self._node, self._subscription):
+                return
 
     def close(self) -> None:
         self._node.destroy_subscription(self._subscription)

@@ -18,13 +18,13 @@ import rclpy
 from diagnostic_msgs.msg import DiagnosticArray, DiagnosticStatus, KeyValue
 from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
 from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 
 from cogbot.errors import InputError, unknown
+from cogbot.nodes.loop import Loop
 from cogbot.nodes.runner import STOP_SIGNALS
 from cogbot.settings import graphs, topics
 from cogbot.settings.arguments import state_folder
@@ -37,7 +37,7 @@ Problem = tuple[bytes, str]  # a level, and a text that stays the same while the
 
 _CLOCK_LAG = 0.5  # [s], at most; a stamp further ahead is on another clock
 _COMPLAINT_LASTS = 3.0  # [s]
-_STALL = 0.7  # [s] without a turn of the executor
+_STALL = 0.7  # [s] without a turn of the loop
 _PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 _PROFILES_IN_WORKING_FOLDER = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
 
@@ -64,7 +64,7 @@ class CogbotNode(Node, Generic[AnySettings]):
         self._logged: set[Problem] = set()
         self._diagnostics = self.create_publisher(DiagnosticArray, topics.DIAGNOSTICS, 10)
         self.every(1.0, self._diagnose)
-        self.every(0.1, self._do_chores)  # Python also runs signal handlers only when the executor wakes
+        self.every(0.1, self._do_chores)  # Python also runs signal handlers only when the loop wakes
 
     def prepare(self) -> None:
         """Slow work that touches nothing of ROS."""
@@ -261,19 +261,18 @@ def _live(node: CogbotNode[Any]) -> int:
 
     for number in STOP_SIGNALS:
         signal.signal(number, on_signal)
-    executor, prepared = SingleThreadedExecutor(), Future[None]()
-    executor.add_node(node)
+    loop, prepared = Loop(node), Future[None]()
     threading.Thread(target=prepare, daemon=True).start()
     try:
         while node.status is None and not (prepared.done() and (prepared.exception() or node.ready())):
-            executor.spin_once(timeout_sec=0.02)
+            loop.turn(0.02)
         if node.status is None:
             prepared.result()
             gc.freeze()  # or each full collection would walk all of numba, and stall the loop
             node.start()
             node.started = True
         while node.status is None:
-            executor.spin_once()
+            loop.turn()
     finally:
         node.stop()
     return node.status

@@ -90,7 +90,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._frames = Frames(self, self._on_frame)
         Listener(self, Vector3Stamped, topics.LOOK, self._on_look)
         # A timer sends goals too, so that the head keeps moving between frames and through a dropped one.
-        self.create_timer(1 / self.settings.command_rate, self._on_tick)
+        self._timer = self.create_timer(1 / self.settings.command_rate, self._on_tick)
         self.chores.append(self._keep_house)
 
     def stop(self) -> None:
@@ -145,7 +145,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._names.after_frame(image, arrived)
 
     def _on_tick(self) -> None:
-        # After a stall the executor serves timers first, and the camera would seem to have fallen silent.
+        # After a stall in this process, a frame may still be on its way, and the camera would seem silent.
         stalled = self._ticks.silence > _STALL
         self._ticks.beat()
         if not stalled:

@@ -9,7 +9,6 @@ from typing import Any
 
 import cv2
 import rclpy
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, RegionOfInterest
 from std_msgs.msg import Header, String
@@ -17,6 +16,7 @@ from std_msgs.msg import Header, String
 from cogbot.geometry.arrays import Image
 from cogbot.nodes import images
 from cogbot.nodes.inputs import listen
+from cogbot.nodes.loop import Loop
 from cogbot.nodes.messages import to_region, to_seconds
 from cogbot.nodes.node import LATCHED, start_ros
 from cogbot.nodes.plan import Process
@@ -41,8 +41,7 @@ class Rig(SimulatorNode[SimulatorSettings]):
         self.frames_sent: dict[float, float] = {}  # by stamp, when `publish` was called
         self.modes: list[str] = []
         self._jpegs: Any = None
-        self._executor = SingleThreadedExecutor()
-        self._executor.add_node(self)
+        self._loop = Loop(self)
         self.prepare()
         self.head = head or self.head
         self.start()
@@ -73,7 +72,7 @@ class Rig(SimulatorNode[SimulatorSettings]):
         while not condition():
             if time.monotonic() > deadline:
                 return False
-            self._executor.spin_once(timeout_sec=0.05)
+            self._loop.turn(0.05)
         return True
 
     def compress(self) -> None:
@@ -84,7 +83,7 @@ class Rig(SimulatorNode[SimulatorSettings]):
     def close(self) -> None:
         if self.terminal is not None:
             self.terminal.unplug()
-        self._executor.shutdown()
+        self._loop.close()
         self.destroy_node()
 
     def run_for(self, seconds: float) -> None:
