@@ -4,18 +4,17 @@ import math
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 
 from cogbot.capacity import check_image_size
 from cogbot.errors import InputError
 from cogbot.files.cameras import read_camera_file
+from cogbot.geometry import projection
 from cogbot.geometry.arrays import Floats
 
 MODELS = ("plumb_bob", "rational_polynomial", "equidistant")
 _WIDEST = math.radians(80)  # off the axis; past it the ideal image plane is too stretched to use
-_NO_MOTION = np.zeros(3)
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,19 +29,19 @@ class Lens:
     size: tuple[int, int]  # [px], width and height
     distortion: Floats = field(default_factory=lambda: np.zeros(0))
     model: str = "plumb_bob"
-    _reach: float = field(init=False, default=math.inf)  # on the ideal plane
-    _distorted_reach: float = field(init=False, default=math.inf)
+    optics: Floats = field(init=False, repr=False)  # all of that, as the kernels take it
 
     def __post_init__(self) -> None:
+        optics = projection.optics_of(self.matrix, self.distortion, self.model == "equidistant")
+        object.__setattr__(self, "optics", optics)
         if self.distortion.any():
             # The diagonal is where tangential terms are largest.
             radii = np.tan(np.linspace(0.0, _WIDEST, 161))
-            distorted = np.linalg.norm(self._distort(np.outer(radii, [0.8, 0.6])), axis=1)
+            distorted = [math.hypot(*projection.distort(0.8 * r, 0.6 * r, optics)) for r in radii.tolist()]
             growth = np.diff(distorted) / np.diff(np.arctan(radii))
             folds = np.flatnonzero((growth < 0.3) | (growth > 2 * (1 + radii[1:] ** 2)))
             last = max(1, folds[0]) if folds.size else -1
-            object.__setattr__(self, "_reach", float(radii[last]))
-            object.__setattr__(self, "_distorted_reach", float(distorted[last]))
+            optics[projection.REACH], optics[projection.DISTORTED_REACH] = radii[last], distorted[last]
 
     @classmethod
     def pinhole(cls, focal_length: float, size: tuple[int, int]) -> "Lens":
@@ -101,39 +100,8 @@ class Lens:
 
     def points(self, pixels: ArrayLike) -> Floats:
         """(..., 2) pixels to the ideal plane."""
-        (focal_x, skew, centre_x), (_, focal_y, centre_y) = self.matrix[:2]
-        points = (np.asarray(pixels, float) - (centre_x, centre_y)) / (focal_x, focal_y)
-        points[..., 0] -= points[..., 1] * skew / focal_x
-        if self._reach == math.inf:
-            return points
-        excess = np.maximum(1.0, np.linalg.norm(points, axis=-1, keepdims=True) / self._distorted_reach)
-        return self._undistort((points / excess).reshape(-1, 2)).reshape(points.shape) * excess
+        return projection.mapped(projection.pixels_to_points, pixels, self.optics)
 
     def pixels(self, points: ArrayLike) -> Floats:
         """(..., 2) points of the ideal plane to pixels."""
-        ideal = np.asarray(points, float)
-        if self._reach < math.inf:
-            excess = np.maximum(1.0, np.linalg.norm(ideal, axis=-1, keepdims=True) / self._reach)
-            ideal = self._distort((ideal / excess).reshape(-1, 2)).reshape(ideal.shape) * excess
-        return ideal @ self.matrix[:2, :2].T + self.matrix[:2, 2]
-
-    def _distort(self, points: Floats) -> Floats:
-        if self.model == "equidistant":
-            distorted = cv2.fisheye.distortPoints(points[:, None], np.eye(3), self.distortion)
-        else:
-            rays = np.column_stack([points, np.ones(len(points))])
-            distorted, _ = cv2.projectPoints(rays, _NO_MOTION, _NO_MOTION, np.eye(3), self.distortion)
-        return np.asarray(distorted, float).reshape(-1, 2)
-
-    def _undistort(self, distorted: Floats) -> Floats:
-        """By Newton's method. OpenCV's inverse stops after five steps, pixels short in a strong lens."""
-        points, nudge = distorted.copy(), 1e-6
-        for _ in range(12):
-            probes = np.concatenate([points, points + np.array([nudge, 0]), points + np.array([0, nudge])])
-            reached, right, down = self._distort(probes).reshape(3, -1, 2)
-            if np.abs(distorted - reached).max(initial=0.0) < 1e-7:
-                break
-            slopes = np.stack([right - reached, down - reached], axis=-1) / nudge
-            points += np.linalg.solve(slopes, (distorted - reached)[..., None])[..., 0]
-            points /= np.maximum(1.0, np.linalg.norm(points, axis=1, keepdims=True) / self._reach)
-        return points
+        return projection.mapped(projection.points_to_pixels, points, self.optics)

@@ -8,6 +8,7 @@ from numpy.typing import ArrayLike
 
 from cogbot.geometry.arrays import Floats
 from cogbot.geometry.lens import Lens
+from cogbot.geometry.projection import bearings_to_pixels, mapped, pixels_to_bearings
 
 UPRIGHT = np.eye(2)
 _NUDGES = 1e-4 * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])  # [rad]
@@ -57,13 +58,18 @@ class FixedView(View):
 
     def __init__(self, size: tuple[int, int]) -> None:
         self._centre = np.array(size) / 2
-        self._scale = math.hypot(*size) * np.array([-1.0, 1.0])
+        diagonal = math.hypot(*size)
+        self._scale = np.array([-diagonal, diagonal])
+        self._slope = np.array([(-diagonal, 0.0), (0.0, diagonal)])
 
     def bearing(self, pixel: ArrayLike) -> Floats:
         return (np.asarray(pixel, float) - self._centre) / self._scale
 
     def pixel(self, bearing: ArrayLike) -> Floats:
         return np.asarray(bearing, float) * self._scale + self._centre
+
+    def pixels_per_radian(self, bearing: ArrayLike) -> Floats:
+        return self._slope
 
 
 class HeadView(View):
@@ -78,27 +84,27 @@ class HeadView(View):
         self.lens = lens
         self.heading: Floats = np.array(heading, float)
         self.mount = mount
-        pan, tilt = self.heading
-        cos_pan, sin_pan, cos_tilt, sin_tilt = math.cos(pan), math.sin(pan), math.cos(tilt), math.sin(tilt)
-        # Columns: the image's right, the image's down and the optical axis, in the world.
-        self.optical_to_world: Floats = np.array(
-            [
-                [sin_pan, -sin_tilt * cos_pan, cos_tilt * cos_pan],
-                [-cos_pan, -sin_tilt * sin_pan, cos_tilt * sin_pan],
-                [0.0, -cos_tilt, -sin_tilt],
-            ]
+        self._pan, tilt = self.heading.tolist()
+        cos_pan, sin_pan, cos_tilt, sin_tilt = (
+            math.cos(self._pan),
+            math.sin(self._pan),
+            math.cos(tilt),
+            math.sin(tilt),
         )
-        self.optical_to_world[:, :2] = self.optical_to_world[:, :2] @ mount
+        (a, b), (c, d) = mount.tolist()
+        # Columns: the image's right, the image's down and the optical axis, in the world.
+        upright = (
+            (sin_pan, -sin_tilt * cos_pan, cos_tilt * cos_pan),
+            (-cos_pan, -sin_tilt * sin_pan, cos_tilt * sin_pan),
+            (0.0, -cos_tilt, -sin_tilt),
+        )
+        self.optical_to_world: Floats = np.array(
+            [(a * right + c * down, b * right + d * down, ahead) for right, down, ahead in upright]
+        )
 
     def bearing(self, pixel: ArrayLike) -> Floats:
-        vectors = self.lens.points(pixel) @ self.optical_to_world[:, :2].T + self.optical_to_world[:, 2]
-        bearings = bearings_of(vectors)
-        bearings[..., 0] = self.heading[0] + wrap(bearings[..., 0] - self.heading[0])
-        return bearings
+        return mapped(pixels_to_bearings, pixel, self.lens.optics, self.optical_to_world, self._pan)
 
     def pixel(self, bearing: ArrayLike) -> Floats:
         """What is beside or behind the camera lands far outside the image, on its own side."""
-        optical = rays(bearing) @ self.optical_to_world
-        sideways, depth = optical[..., :2], optical[..., 2:]
-        nearest = 0.05 * np.linalg.norm(sideways, axis=-1, keepdims=True) + 1e-12
-        return self.lens.pixels(sideways / np.maximum(depth, nearest))
+        return mapped(bearings_to_pixels, bearing, self.lens.optics, self.optical_to_world)

@@ -65,3 +65,18 @@ def test_a_real_lens_agrees_with_opencv_and_inverts_to_its_corners(real_data, na
 
     assert lens.pixels(ray[0, 0, :2]) == pytest.approx(expected.ravel() + 0.5, abs=1e-6)
     assert lens.pixels(lens.points(grid)) == pytest.approx(grid, abs=0.01 * size[0])
+
+
+@pytest.mark.parametrize("terms", [4, 5, 8, 12, 14, "fisheye"])
+@pytest.mark.parametrize("seed", range(3))
+def test_every_distortion_model_agrees_with_opencv_and_inverts(terms, seed):
+    random, still = np.random.default_rng(seed), np.zeros(3)
+    matrix = np.array([[400.0, 0, 317], [0, 410, 243], [0, 0, 1]])
+    distortion = random.uniform(-0.03, 0.03, 4 if terms == "fisheye" else terms)
+    rays = np.column_stack([random.uniform(-0.5, 0.5, (20, 2)), np.ones(20)])
+    model, project = ("equidistant", cv2.fisheye) if terms == "fisheye" else ("rational_polynomial", cv2)
+    expected, _ = project.projectPoints(rays[:, None], still, still, matrix, distortion)
+    lens = Lens.from_camera_info(matrix, (640, 480), distortion, model)
+
+    assert lens.pixels(rays[:, :2]) == pytest.approx(expected[:, 0] + 0.5, abs=1e-6)
+    assert lens.points(expected[:, 0] + 0.5) == pytest.approx(rays[:, :2], abs=1e-7)
