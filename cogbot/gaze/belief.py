@@ -105,7 +105,7 @@ class Belief:
         """(times, 2) bearings in the world. An unseen target is expected to go on for a while, no more."""
         if self._standing_at is not None:
             return np.tile(self._standing_at, (len(times), 1))
-        longest = max(0.0, times.min() - self._frame_exposure) + COASTING
+        longest = max(0.0, min(times.tolist()) - self._frame_exposure) + COASTING
         return self._forecaster.path(np.minimum(times - self.seen_at, longest))
 
     def _view_of(self, frame: Frame) -> View:

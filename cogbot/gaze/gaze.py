@@ -31,6 +31,7 @@ def warm_up() -> None:
     joint = Joint()
     joint.rest_at(0.0, 0.0)
     joint.send(0.1, 0.0)
+    joint.angles(np.zeros(1))
     vision.warm_up()
     forecast.warm_up()
 
@@ -107,7 +108,7 @@ class Gaze:
 
     def camera(self, lens: Lens) -> None:
         """The camera's own calibration. It is used for images of its size, from now on."""
-        known = self._lens is not None and np.array_equal(self._lens.matrix, lens.matrix)
+        known = self._lens is not None and np.array_equal(self._lens.optics, lens.optics)
         self._lens = lens
         if self._head is not None and lens.size == self._size and not known:
             self._use(Head(self._body, self._head.calibration, self._head.exposure_lead, lens))

@@ -27,8 +27,8 @@ class Body:
         self.yaw_lag = 0.0  # [s] by which odometry trails the joints' timeline
 
     def record_yaw(self, time: float, yaw: float) -> None:
-        previous = self.yaws.columns[0, -1] if self.yaws else yaw
-        self.yaws.append(time, previous + wrap(yaw - previous))
+        previous = self.yaws.newest[0] if self.yaws else yaw
+        self.yaws.append(time, previous + math.remainder(yaw - previous, math.tau))
 
     def yaw(self, times: Floats) -> Floats:
         """Unwrapped, and carried on past the newest reading."""
@@ -42,8 +42,8 @@ class Body:
 
     def measured_pose(self, since: float) -> Floats | None:
         """The newest readings, in their own order, if both are newer than `since`."""
-        if all(readings and readings.times[-1] >= since for readings in self.readings):
-            return np.array([readings.columns[0, -1] for readings in self.readings])
+        if all(readings and readings.end >= since for readings in self.readings):
+            return np.array([readings.newest[0] for readings in self.readings])
         return None
 
 
@@ -68,7 +68,8 @@ class Head:
     def view(self, frame_time: float) -> HeadView:
         exposure = np.array([frame_time - self.exposure_lead])
         heading = self.headings_on_base(exposure)[0]
-        heading[0] += self.body.yaw(exposure)[0]
+        if self.body.yaws:
+            heading[0] += self.body.yaw(exposure)[0]
         return HeadView(self.lens, heading, self.mounting.image_to_upright)
 
     def joint_angles(self, bearings: Floats, times: Floats) -> Floats:

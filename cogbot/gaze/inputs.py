@@ -94,7 +94,8 @@ class Inputs:
         return self.timeline.now - self._frame_heard > (_LONGEST_SILENCE if patient else limit)
 
     def encoders_stale(self) -> bool:
-        return self.body.measured_pose(self.timeline.now - _STALE - self._clocks[0].wait) is None
+        oldest = min(readings.end for readings in self.body.readings)
+        return oldest < self.timeline.now - _STALE - self._clocks[0].wait
 
     def _frame_arrived(self, arrived: float) -> None:
         self._arrival_known, self._frame_heard = True, arrived

@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -10,7 +11,9 @@ from cogbot.geometry.arrays import Floats
 from cogbot.geometry.history import History
 
 SHAFT, SPEED, CAMERA = range(3)  # the columns of a state; the camera trails the shaft by the gears' slack
+State = tuple[float, float, float]
 _SMOOTHING = np.linspace(-0.016, 0.016, 5)  # [s]; averages away some of an encoder's steps
+_MEAN = np.full(len(_SMOOTHING), 1 / len(_SMOOTHING))
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,11 @@ class Servo:
         ):
             raise ValueError(f"no real servo is like {self}")
 
+    @cached_property
+    def dynamics(self) -> tuple[float, float, float, float]:
+        """As the kernels take them."""
+        return float(self.natural_frequency), float(self.damping), float(self.slack), float(self.top_speed)
+
 
 @dataclass(frozen=True)
 class Encoder:
@@ -43,17 +51,34 @@ class Encoder:
     sees_slack: bool  # it sits on the camera's side of the gears
 
 
-@compiled()
+@njit(cache=True)
+def _advance(state: State, goal: float, span: float, servo: tuple[float, float, float, float]) -> State:
+    """After `goal` has stood for `span` [s]."""
+    frequency, damping, slack, top_speed = servo
+    shaft, speed, camera = state
+    left = min(span, 5.0)  # any servo has come to rest by then
+    while left > 0:
+        step = min(left, 0.002)
+        # The trapezoid rule, which is stable however stiff the servo.
+        drag = step * frequency * (damping + step * frequency / 4)
+        next_speed = (speed * (1 - drag) + step * frequency * frequency * (goal - shaft)) / (1 + drag)
+        next_speed = min(top_speed, max(-top_speed, next_speed))
+        shaft += step * (speed + next_speed) / 2
+        speed = next_speed
+        camera = min(shaft + slack / 2, max(shaft - slack / 2, camera))
+        left -= step
+    return shaft, speed, camera
+
+
+@njit(cache=True)
 def _replay(
     sent: Floats,
     goals: Floats,
-    start: tuple[float, float, float],
+    state: State,
     times: Floats,
     servo: tuple[float, float, float, float],
 ) -> Floats:
-    """The states at rising `times`, with no dead time, from `start` at `sent[0]`."""
-    frequency, damping, slack, top_speed = servo
-    shaft, speed, camera = start
+    """The states at rising `times`, with no dead time, from `state` at `sent[0]`."""
     states = np.empty((len(times), 3))
     time, active = sent[0], 0
     for row, until in enumerate(times):
@@ -61,19 +86,9 @@ def _replay(
             while active + 1 < len(sent) and sent[active + 1] <= time:
                 active += 1
             end = min(until, sent[active + 1]) if active + 1 < len(sent) else until
-            left = min(end - time, 5.0)  # any servo has come to rest by then
-            while left > 0:
-                step = min(left, 0.002)
-                # The trapezoid rule, which is stable however stiff the servo.
-                drag = step * frequency * (damping + step * frequency / 4)
-                next_speed = (speed * (1 - drag) + step * frequency**2 * (goals[active] - shaft)) / (1 + drag)
-                next_speed = min(top_speed, max(-top_speed, next_speed))
-                shaft += step * (speed + next_speed) / 2
-                speed = next_speed
-                camera = min(shaft + slack / 2, max(shaft - slack / 2, camera))
-                left -= step
+            state = _advance(state, goals[active], end - time, servo)
             time = end
-        states[row, SHAFT], states[row, SPEED], states[row, CAMERA] = shaft, speed, camera
+        states[row, SHAFT], states[row, SPEED], states[row, CAMERA] = state
     return states
 
 
@@ -91,7 +106,7 @@ class Joint:
 
     @property
     def goal(self) -> float:
-        return float(self.sent.columns[0, -1])
+        return self.sent.newest[0]
 
     def read_from(self, encoder: Encoder | None, readings: list[History]) -> None:
         self._encoder = encoder
@@ -101,9 +116,10 @@ class Joint:
         self.sent.clear()
         self.sent.append(time, (angle, angle, 0.0, angle))
 
-    def state_for_goal(self, now: float) -> Floats:
+    def state_for_goal(self, now: float) -> State:
         """The state in which a goal sent now will find the joint, one dead time later."""
-        return self._states(np.array([now]), self.servo, now)[0]
+        goal, shaft, speed, camera = self.sent.newest
+        return _advance((shaft, speed, camera), goal, float(now - self.sent.end), self.servo.dynamics)
 
     def send(self, now: float, goal: float) -> None:
         self.sent.append(now, (goal, *self.state_for_goal(now)))
@@ -119,7 +135,7 @@ class Joint:
         angles = self._states(times - servo.dead_time, servo, since)[:, CAMERA]
         read_at, misses = self.misses(times[0] + _SMOOTHING[0], times[-1] + _SMOOTHING[-1], servo, since)
         if len(misses):
-            angles += np.interp(times[:, None] + _SMOOTHING, read_at, misses).mean(axis=1)
+            angles += np.interp(times[:, None] + _SMOOTHING, read_at, misses) @ _MEAN
         return angles
 
     def misses(
@@ -138,5 +154,4 @@ class Joint:
         span = self.sent.around(min(since, times[0]), times[-1])
         columns = self.sent.columns
         shaft, speed, camera = columns[1:, span.start].tolist()
-        constants = float(servo.natural_frequency), float(servo.damping), float(servo.slack), servo.top_speed
-        return _replay(self.sent.times[span], columns[0, span], (shaft, speed, camera), times, constants)
+        return _replay(self.sent.times[span], columns[0, span], (shaft, speed, camera), times, servo.dynamics)

@@ -1,16 +1,16 @@
 """Action: the goal that makes the predicted gaze match the predicted target."""
 
 import math
+from operator import mul
 
 import numpy as np
 
 from cogbot.gaze.joint import CAMERA, SHAFT, SPEED, Joint, Servo
-from cogbot.geometry.arrays import Floats
 
 # The forecast is read at these times [s] about the moment when a goal acts. A polynomial through them
 # gives the target's generalised coordinates (angle, speed, acceleration), with corners rounded off.
 PREVIEW = np.linspace(-0.08, 0.08, 9)
-_TO_COORDINATES = np.linalg.pinv(np.vander(PREVIEW, 5, increasing=True))[:3] * np.array([[1], [1], [2]])
+_TO_COORDINATES = (np.linalg.pinv(np.vander(PREVIEW, 5, increasing=True))[:3] * [[1], [1], [2]]).tolist()
 
 _BANDWIDTH = 32.0  # [rad/s] at which smooth pursuit closes its error
 _MOST_SPEEDUP = 1.6  # over the servo's own frequency; more would lean too hard on the model
@@ -47,18 +47,18 @@ class Reflex:
         """Learns the sag from the encoder, slowly enough not to ring."""
         _, misses = self._joint.misses(now - 0.05, now)
         if len(misses):
-            surprise = float(misses.mean()) - self._sag
+            surprise = math.fsum(misses.tolist()) / len(misses) - self._sag
             if abs(surprise) < _MOST_SAG:  # more is a push, or a servo that is still on its way
                 self._sag += min(1.0, interval / 1.5) * min(_SAG_STEP, max(-_SAG_STEP, surprise))
             self._sag = min(_MOST_SAG, max(-_MOST_SAG, self._sag))
 
-    def goal(self, now: float, path: Floats, hold: float) -> float:
+    def goal(self, now: float, path: list[float], hold: float) -> float:
         """`path` [rad] is at `PREVIEW`, about when this goal acts. It will stand for `hold` [s]."""
         servo = self._joint.servo
         state = self._joint.state_for_goal(now)
         clearance = min(_CLEARANCE, (self._limits[1] - self._limits[0]) / 4)
         lowest, highest = self._limits[0] + clearance, self._limits[1] - clearance
-        path = np.clip(path, lowest, highest) - self._sag
+        path = [min(max(angle, lowest), highest) - self._sag for angle in path]
         angle, speed, acceleration = self._fixated(path, hold)
         # Crossing the slack takes time, so it starts just before the target turns back.
         soon = angle + _CROSSING * (speed + acceleration * _CROSSING / 2)
@@ -75,20 +75,20 @@ class Reflex:
 
         # Within these bounds the servo is at least critically damped, and so cannot swing past a limit.
         braking = _gains(servo, math.inf, hold)[1] * state[SPEED]
-        goal = min(highest - max(0.0, braking), max(lowest - min(0.0, braking), goal))
+        goal = min(max(goal, lowest - min(0.0, braking)), highest - max(0.0, braking))  # NaN stays NaN
         return self.limited(goal, now)
 
     def limited(self, goal: float, now: float) -> float:
         """A finite goal within the joint's range, and within reach of the last one."""
         last = self._joint.goal
-        reach = self.speed_limit * min(0.1, now - self._joint.sent.times[-1])
+        reach = self.speed_limit * min(0.1, now - self._joint.sent.end)
         goal = min(last + reach, max(last - reach, goal)) if math.isfinite(goal) else last
         return float(min(self._limits[1], max(self._limits[0], goal)))
 
-    def _fixated(self, path: Floats, hold: float) -> tuple[float, float, float]:
+    def _fixated(self, path: list[float], hold: float) -> tuple[float, float, float]:
         """The path's coordinates; or a steady point, if its motion is only the tracker's noise."""
-        angle, speed, acceleration = (_TO_COORDINATES @ path).tolist()
-        if np.abs(path - self._fixation).max() < _FIXATION:
+        angle, speed, acceleration = (sum(map(mul, weights, path)) for weights in _TO_COORDINATES)
+        if max(max(path) - self._fixation, self._fixation - min(path)) < _FIXATION:
             self._fixation += min(1.0, hold / _FIXATION_DRIFT) * (angle - self._fixation)
             return self._fixation, 0.0, 0.0
         self._fixation = angle

@@ -1,6 +1,7 @@
 """Choosing where the head should point, and sending it there."""
 
 import math
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -47,12 +48,12 @@ class Steering:
         self.safe_speed = safe_speed
         for reflex in self._reflexes:
             reflex.speed_limit = min(self._speed_limit, safe_speed)
-        if now - self._body.joints[0].sent.times[-1] < _PAUSE:
+        if now - self._body.joints[0].sent.end < _PAUSE:
             for reflex in self._reflexes:
                 reflex.feel(now, interval)
 
     def command(self, now: float, head: Head, belief: Belief | None) -> tuple[float, float] | None:
-        interval = now - self._body.joints[0].sent.times[-1]
+        interval = now - self._body.joints[0].sent.end
         if interval > _PAUSE:
             self._resume(now, head)
         elif interval > 0:
@@ -62,11 +63,12 @@ class Steering:
         if paths is None:
             return None
         goals = [
-            reflex.goal(now, path, self._hold) for reflex, path in zip(self._reflexes, paths, strict=True)
+            reflex.goal(now, path, self._hold)
+            for reflex, path in zip(self._reflexes, paths.tolist(), strict=True)
         ]
-        return self.send(now, np.array(goals))
+        return self.send(now, goals)
 
-    def send(self, now: float, wanted: Floats) -> tuple[float, float]:
+    def send(self, now: float, wanted: Iterable[float]) -> tuple[float, float]:
         """Every goal leaves through here, so every goal is within the limits and on record."""
         pan, tilt = (reflex.limited(goal, now) for reflex, goal in zip(self._reflexes, wanted, strict=True))
         tilt = tilt if self._body.has_tilt else 0.0

@@ -1,5 +1,7 @@
 """Recent samples of a signal."""
 
+import math
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -14,6 +16,7 @@ class History:
         self._times = np.empty(2 * length)
         self._columns = np.empty((width, 2 * length))
         self._count = 0
+        self.end = -math.inf  # the newest sample's time
 
     def __len__(self) -> int:
         return self._count
@@ -27,19 +30,23 @@ class History:
         """(width, samples), so that each column is contiguous."""
         return self._columns[:, : self._count]
 
+    @property
+    def newest(self) -> list[float]:
+        return self._columns[:, self._count - 1].tolist()
+
     def append(self, time: float, row: ArrayLike) -> None:
         if self._count == len(self._times):
             self._times[: self._length] = self._times[self._length :]
             self._columns[:, : self._length] = self._columns[:, self._length :]
             self._count = self._length
-        self._times[self._count] = max(time, self._times[self._count - 1]) if self._count else time
+        self._times[self._count] = self.end = max(float(time), self.end)
         self._columns[:, self._count] = row
         self._count += 1
 
     def clear(self) -> None:
-        self._count = 0
+        self._count, self.end = 0, -math.inf
 
     def around(self, start: float, end: float) -> slice:
         """The samples from the last one at or before `start` to the first one after `end`."""
-        first, last = self.times.searchsorted((start, end), side="right")
+        first, last = self.times.searchsorted((start, end), side="right").tolist()
         return slice(max(0, first - 1), last + 1)

@@ -6,11 +6,12 @@ import time
 from collections import deque
 
 from geometry_msgs.msg import PolygonStamped
+from std_msgs.msg import String
 
 from cogbot.geometry.arrays import Image
 from cogbot.nodes.glances import Glance, Glances
 from cogbot.nodes.messages import to_corners
-from cogbot.nodes.node import CogbotNode
+from cogbot.nodes.node import LATCHED, CogbotNode
 from cogbot.settings import topics
 from cogbot.settings.nodes import CortexSettings
 from cogbot.vision.cortex.blobs import Find
@@ -28,6 +29,7 @@ class CortexNode(CogbotNode[CortexSettings]):
         os.nice(_NICENESS)  # before any thread starts, so that compiling gives way too
         super().__init__()
         self._modes = ("idle", "searching") if self.settings.target == "auto" else ("searching",)
+        self._glances: Glances | None = None
         self._finder = CortexFinder()
         # The cortex finds a thing in an earlier frame, which cannot be named if all have one stamp.
         self._stand_in = MotionFinder()
@@ -40,18 +42,25 @@ class CortexNode(CogbotNode[CortexSettings]):
         warm_up()
 
     def start(self) -> None:
-        Glances(self, self._on_frame, self._is_needed)
+        self.create_subscription(String, topics.MODE, self._on_mode, LATCHED)
 
     def readings(self) -> dict[str, object]:
         times = {"time a frame [ms]": 1e3 * statistics.median(self._frame_times)} if self._frame_times else {}
         return {**self._counts, **times}
 
-    def _is_needed(self, glance: Glance) -> bool:
-        needed = glance.mode in self._modes and glance.view is not None
-        if not needed and self._last_stamp is not None:
+    def _on_mode(self, mode: String) -> None:
+        """While pursuit has its target, this node hears nothing else, and pursuit need not write to it."""
+        if self._last_stamp is not None and mode.data not in self._modes:
             self._finder.forget()
             self._stand_in, self._last_stamp = MotionFinder(), None
-        return needed
+        if mode.data in ("calibrating", *self._modes):
+            self._glances = self._glances or Glances(self, self._on_frame, self._is_needed)
+        elif self._glances is not None:
+            self._glances.close()
+            self._glances = None
+
+    def _is_needed(self, glance: Glance) -> bool:
+        return glance.mode in self._modes and glance.view is not None
 
     def _on_frame(self, glance: Glance, image: Image) -> None:
         assert glance.view is not None

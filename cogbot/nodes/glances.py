@@ -17,6 +17,7 @@ from cogbot.nodes.inputs import Frames, listen
 from cogbot.nodes.messages import to_seconds
 from cogbot.nodes.node import CogbotNode
 from cogbot.settings import topics
+from cogbot.vision.sighting import SEEN
 
 _MOST_PARTICLES = 150
 _KEPT = 8  # frames or glances that wait for their other half
@@ -29,6 +30,10 @@ class Seen(NamedTuple):
     confidence: float
     bearing: Floats
     particles: Floats  # thinned
+
+    @property
+    def seen(self) -> bool:
+        return self.confidence >= SEEN
 
 
 class Glance(NamedTuple):
@@ -52,9 +57,9 @@ def to_message(stamp: float, arrived: float, gaze: Any) -> String:
         fields["view"] = view.heading, view.mount
         fields["lens"] = view.lens.matrix.ravel(), view.lens.size, view.lens.distortion, view.lens.model
     if sighting is not None:
-        particles = sighting.particles
-        particles = particles[:: 1 + len(particles) // _MOST_PARTICLES].astype(float).round(4)
-        fields["sighting"] = sighting.box, sighting.confidence, sighting.bearing, particles
+        # As text, the particles would take longer to write and to read than all the rest.
+        particles = sighting.particles[:: 1 + len(sighting.particles) // _MOST_PARTICLES].astype("<f4")
+        fields["sighting"] = sighting.box, sighting.confidence, sighting.bearing, particles.tobytes().hex()
     return String(data=json.dumps(fields, default=lambda array: array.tolist()))
 
 
@@ -66,7 +71,8 @@ def from_message(message: String) -> Glance:
         view = HeadView(_lens(tuple(matrix), tuple(size), tuple(distortion), model), heading, np.array(mount))
     if "sighting" in fields:
         box, confidence, bearing, particles = fields["sighting"]
-        sighting = Seen(Box(*box), confidence, np.array(bearing), np.reshape(particles, (-1, 2)))
+        cloud = np.frombuffer(bytes.fromhex(particles), "<f4").astype(float).reshape(-1, 2)
+        sighting = Seen(Box(*box), confidence, np.array(bearing), cloud)
     prediction = None if fields["prediction"] is None else np.array(fields["prediction"])
     times = fields["stamp"], fields["arrived"], fields["exposure"]
     return Glance(*times, fields["mode"], view, sighting, prediction)
@@ -95,15 +101,22 @@ class Glances:
         self._frames: Frames | None = None
         self._images: deque[tuple[float, Image]] = deque(maxlen=_KEPT)
         self._glances: deque[Glance] = deque(maxlen=_KEPT)
-        listen(node, String, topics.GLANCE, self._on_glance)
+        self._subscription = listen(node, String, topics.GLANCE, self._on_glance)
+
+    def close(self) -> None:
+        self._close_frames()
+        self._node.destroy_subscription(self._subscription)
+
+    def _close_frames(self) -> None:
+        if self._frames is not None:
+            self._frames.close()
+        self._frames = None
+        self._images.clear()
 
     def _on_glance(self, message: String) -> None:
         glance = from_message(message)
         if not self._wanted(glance):
-            if self._frames is not None:
-                self._frames.close()
-            self._frames = None
-            self._images.clear()
+            self._close_frames()
             return
         # Not sooner: a video file starts with its first subscriber, which has to be pursuit.
         self._frames = self._frames or Frames(self._node, self._on_frame)

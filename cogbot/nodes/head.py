@@ -131,9 +131,8 @@ class BodySensors:
 
     def _read_lens(self) -> None:
         # Some drivers publish it once, latched. Asking the others for that would make them warn.
-        publishers = (
-            self._node.get_publishers_info_by_topic(topics.CAMERA_INFO) if len(self._lenses) == 1 else []
-        )
+        unheard = self._lens_fields is None and len(self._lenses) == 1
+        publishers = self._node.get_publishers_info_by_topic(topics.CAMERA_INFO) if unheard else []
         if any(one.qos_profile.durability == LATCHED.durability for one in publishers):
             self._lenses.append(
                 Mailbox(self._node, CameraInfo, topics.CAMERA_INFO, self._on_camera_info, 1, latched=True)

@@ -90,6 +90,8 @@ class Listener:
         self._node.destroy_subscription(self._subscription)
 
     def _match_publishers(self) -> None:
+        if self._subscription is not None and not self._node.count_publishers(self._subscription.topic_name):
+            return  # as on most topics; counting is far quicker than asking
         offered = {
             one.qos_profile.reliability for one in self._node.get_publishers_info_by_topic(self._topic)
         }
@@ -125,8 +127,8 @@ class Frames:
 
     def _choose_transport(self) -> None:
         # A driver that offers both compresses only while someone listens, so listen only when needed.
-        raw_is_due = self._node.get_publishers_info_by_topic(topics.IMAGE) and (
-            min(self._raw_pulse.silence, time.monotonic() - self._opened) < SILENT
+        raw_is_due = self._raw_pulse.silence < SILENT or (
+            time.monotonic() - self._opened < SILENT and self._node.get_publishers_info_by_topic(topics.IMAGE)
         )
         if raw_is_due and self._compressed is not None:
             self._compressed.close()

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from cogbot.nodes.node import CogbotNode
 
 _WARNINGS_EVERY = 1.0  # [s]
+_WaitSet: Any = rclpy_implementation.WaitSet
 
 
 class Unattended(ReentrantCallbackGroup):
@@ -51,7 +52,8 @@ class Loop:
         """Waits up to `patience` [s] for anything to do, and does all that is ready: messages first."""
         node = self._node
         subscriptions = [one for one in node.subscriptions if type(one.callback_group) is not Unattended]
-        guards, timers, clients, services = map(list, (node.guards, node.timers, node.clients, node.services))
+        others: tuple[Any, ...] = node.guards, node.timers, node.clients, node.services
+        guards, timers, clients, services = map(list, others)
         wait_set = self._fill(subscriptions, guards, timers, clients, services)
         wait_set.wait(-1 if patience is None else int(1e9 * patience))
         ready = wait_set.get_ready_entities
@@ -77,7 +79,7 @@ class Loop:
         sizes = tuple(map(len, groups))
         if sizes != self._sizes:
             self._sizes = sizes
-            self._wait_set = rclpy_implementation.WaitSet(*sizes, 0, self._node.context.handle)
+            self._wait_set = _WaitSet(*sizes, 0, self._node.context.handle)  # and no QoS events
         into = self._wait_set
         into.clear_entities()
         adders = (

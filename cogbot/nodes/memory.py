@@ -56,7 +56,7 @@ class TargetNames:
         if name != self._name:
             self._name = name
             self._names.publish(String(data=name))
-        if sighting is not None and self._job is None:
+        if sighting is not None and self._job is None and (changed or self._namer.is_due(arrived, sighting)):
             self._choice = choice
             self._job = self._thread.submit(self._follow, self._namer, changed, arrived, image, sighting)
 

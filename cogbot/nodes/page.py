@@ -24,7 +24,6 @@ from cogbot.settings.watching import PageSettings
 from cogbot.sim.record import Shot
 
 _NICENESS = 5  # the loop comes first on a busy computer, yet Stop must not starve
-_SEEN = 0.5  # of confidence
 _PATIENCE = 2.0  # [s] for a service's reply
 
 
@@ -91,7 +90,7 @@ class PageNode(CogbotNode[PageSettings]):
 
     def _on_glance(self, glance: Glance, image: Image) -> None:
         sighting, error = glance.sighting, None
-        seen = sighting is not None and sighting.confidence >= _SEEN
+        seen = sighting is not None and sighting.seen
         if sighting is not None and seen and glance.view is not None:
             error = float(angle_between(glance.view.heading, sighting.bearing))
         self._board.post(glance.stamp, Shot.of(glance.arrived, image, glance), seen, error)

@@ -90,7 +90,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._frames = Frames(self, self._on_frame)
         Listener(self, Vector3Stamped, topics.LOOK, self._on_look)
         # A timer sends goals too, so that the head keeps moving between frames and through a dropped one.
-        self._timer = self.create_timer(1 / self.settings.command_rate, self._on_tick)
+        self.create_timer(1 / self.settings.command_rate, self._on_tick)
         self.chores.append(self._keep_house)
 
     def stop(self) -> None:

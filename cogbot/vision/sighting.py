@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from cogbot.geometry.arrays import Floats
 from cogbot.geometry.box import Box
 
+SEEN = 0.5  # the least confidence of a sight
+
 
 @dataclass(frozen=True, eq=False)
 class Sighting:
@@ -19,4 +21,4 @@ class Sighting:
 
     @property
     def seen(self) -> bool:
-        return self.confidence >= 0.5
+        return self.confidence >= SEEN

@@ -18,7 +18,7 @@ from cogbot.vision.patch import Pose, inverse, size_of
 from cogbot.vision.rivals import Rivals
 from cogbot.vision.search import Search
 from cogbot.vision.segment import box_at
-from cogbot.vision.sighting import Sighting
+from cogbot.vision.sighting import SEEN, Sighting
 from cogbot.vision.target import SMALLEST, SURE, Candidate, Target
 
 # Evidence is the log odds of being the target, going by looks alone.
@@ -225,7 +225,7 @@ class Tracker:
 
     def _conclude(self, confidence: float, pose: Pose | None = None) -> Sighting:
         self._past.append(
-            _Past(self._frame.stamp, self._particles.bearing, self._target.shape, confidence >= 0.5)
+            _Past(self._frame.stamp, self._particles.bearing, self._target.shape, confidence >= SEEN)
         )
         return self._sighting(confidence, pose)
 

@@ -28,9 +28,13 @@ class Namer:
         self._looked = -math.inf
         self._strange_looks = 0
 
+    def is_due(self, stamp: float, sighting: Sighting) -> bool:
+        """Whether `follow` would look at this frame."""
+        return sighting.seen and not 0 <= stamp - self._looked < INTERVAL
+
     def follow(self, stamp: float, image: Image, sighting: Sighting) -> str | None:
         """Takes any frame with the tracker's sighting in it, and looks at one every `INTERVAL`."""
-        if not sighting.seen or 0 <= stamp - self._looked < INTERVAL:
+        if not self.is_due(stamp, sighting):
             return self.name
         if abs(stamp - self._looked) > _ABSENCE:
             self.restart()
