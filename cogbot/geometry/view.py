@@ -12,6 +12,7 @@ from cogbot.geometry.projection import bearings_to_pixels, mapped, pixels_to_bea
 
 UPRIGHT = np.eye(2)
 _NUDGES = 1e-4 * np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])  # [rad]
+_DIFFERENCES = _NUDGES / (2 * 1e-4**2)
 
 
 def wrap(angle: ArrayLike) -> Floats:
@@ -49,8 +50,7 @@ class View(ABC):
 
     def pixels_per_radian(self, bearing: ArrayLike) -> Floats:
         """The 2x2 slope of `pixel` at `bearing`, with a column each for pan and tilt."""
-        pixels = self.pixel(np.asarray(bearing, float) + _NUDGES)
-        return (pixels[:2] - pixels[2:]).T / (2 * _NUDGES[0, 0])
+        return self.pixel(_NUDGES + bearing).T @ _DIFFERENCES
 
 
 class FixedView(View):

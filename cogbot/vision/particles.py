@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable
 
 import numpy as np
+from numba import njit
 from numpy.typing import NDArray
 
 from cogbot.geometry.arrays import Floats
@@ -17,6 +18,7 @@ _LEAP = 0.003  # the chance of turning up anywhere at all, against that of turni
 _LEAP_IN_DOUBT = 0.5  # while the track itself may be false
 _GAINS = 0.3, 1.0  # the share of a miss that a particle blames on its velocity
 _SCATTER = 0.02  # [target sizes], the width of a peak
+_CERTAIN = np.ones(1)
 
 
 def advance(
@@ -27,10 +29,55 @@ def advance(
     return positions + travel * velocities, kept * velocities
 
 
+@njit(cache=True)
 def systematic(weights: Floats, count: int, draw: float) -> NDArray[np.intp]:
     """Resamples `count` indices in proportion to `weights`, with one `draw` in [0, 1)."""
-    totals = np.cumsum(weights)
-    return totals[:-1].searchsorted((np.arange(count) + draw) * (totals[-1] / count), side="right")
+    total = 0.0
+    for weight in weights:
+        total += weight
+    chosen = np.empty(count, np.intp)
+    index, reached = 0, weights[0] + 0.0
+    for place in range(count):
+        while reached <= (place + draw) * (total / count) and index < len(weights) - 1:
+            index += 1
+            reached += weights[index]
+        chosen[place] = index
+    return chosen
+
+
+@njit(cache=True)
+def _weigh(
+    bearings: Floats, peaks: Floats, likelihoods: Floats, leeway: float, leap: float, out: Floats
+) -> None:
+    for peak in range(len(peaks)):
+        for particle in range(COUNT):
+            pan, tilt = peaks[peak, 0] - bearings[particle, 0], peaks[peak, 1] - bearings[particle, 1]
+            # Heavy tails: things bounce, and cameras jolt.
+            nearness = 1 / (1 + (pan * pan + tilt * tilt) / (leeway * leeway))
+            out[peak, particle] = likelihoods[peak] * (nearness * math.sqrt(nearness) + leap)
+
+
+@njit(cache=True, error_model="numpy")
+def _breed(
+    before: tuple[Floats, Floats],
+    after: tuple[Floats, Floats],
+    peaks: Floats,
+    pairs: NDArray[np.intp],
+    gains: Floats,
+    winner: int,
+) -> tuple[float, float]:
+    """Each of `pairs` is a peak and a parent, and `after` holds the scatter. Gives the winners' velocity."""
+    (bearings, velocities), (new_bearings, new_velocities) = before, after
+    pan = tilt = winners = 0.0
+    for child, pair in enumerate(pairs):
+        peak, parent = pair // COUNT, pair % COUNT
+        for axis in range(2):
+            miss = peaks[peak, axis] - bearings[parent, axis]
+            new_velocities[child, axis] = velocities[parent, axis] + gains[child] * miss
+            new_bearings[child, axis] += peaks[peak, axis]
+        if peak == winner:
+            pan, tilt, winners = pan + new_velocities[child, 0], tilt + new_velocities[child, 1], winners + 1
+    return pan / winners, tilt / winners
 
 
 class Particles:
@@ -72,27 +119,34 @@ class Particles:
 
     def weigh(self, peaks: Floats, likelihoods: Floats, size: float, settled: bool) -> Floats:
         """The (peaks, particles) weights of each particle's moving to each of the bearings `peaks`."""
-        pans, tilts = self.bearings.T
-        squared = (peaks[:, :1] - pans) ** 2 + (peaks[:, 1:] - tilts) ** 2
-        # Heavy tails: things bounce, and cameras jolt.
-        return likelihoods[:, None] * (
-            (1 + squared / self.leeway(size) ** 2) ** -1.5 + (_LEAP if settled else _LEAP_IN_DOUBT)
+        weights = np.empty((len(peaks), COUNT))
+        _weigh(
+            self.bearings,
+            peaks,
+            likelihoods,
+            self.leeway(size),
+            _LEAP if settled else _LEAP_IN_DOUBT,
+            weights,
         )
+        return weights
 
     def resample(self, peaks: Floats, weights: Floats, size: float) -> None:
         """The peak with the most weight becomes the estimate; the others keep their share of particles."""
-        winner = weights.sum(axis=1).argmax()
-        choices, parents = np.divmod(systematic(weights.ravel(), COUNT, self._random.random()), COUNT)
-        gains = self._random.uniform(*_GAINS, (COUNT, 1)) / self._elapsed
-        places = peaks.take(choices, 0)
-        self._velocities = self._velocities.take(parents, 0) + gains * (
-            places - self.bearings.take(parents, 0)
+        winner = int(weights.sum(axis=1).argmax()) if len(peaks) > 1 else 0
+        pairs = systematic(weights.ravel(), COUNT, self._random.random())
+        gains = self._random.uniform(_GAINS[0] / self._elapsed, _GAINS[1] / self._elapsed, COUNT)
+        after = self._noise(_SCATTER * size), np.empty((COUNT, 2))
+        self.velocity = np.array(
+            _breed((self.bearings, self._velocities), after, peaks, pairs, gains, winner)
         )
-        self.bearings = places + self._noise(_SCATTER * size)
-        self._surprise += 0.1 * (min(1.0, math.dist(peaks[winner], self.bearing) / size) - self._surprise)
-        won = (choices == winner).astype(float)
-        self.bearing, self.velocity = peaks[winner], won @ self._velocities / won.sum()
-        self._elapsed = 0.0
+        self.bearings, self._velocities = after
+        miss = math.dist(peaks[winner].tolist(), self.bearing.tolist())
+        self._surprise += 0.1 * (min(1.0, miss / size) - self._surprise)
+        self.bearing, self._elapsed = peaks[winner], 0.0
+
+    def move_to(self, bearing: Floats, size: float) -> None:
+        """Onto the only peak that there is."""
+        self.resample(bearing[None], self.weigh(bearing[None], _CERTAIN, size, settled=True), size)
 
     @property
     def spread(self) -> float:

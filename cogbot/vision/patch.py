@@ -29,12 +29,17 @@ class Pose(NamedTuple):
         return cls(np.array(box.centre), np.diag([box.w, box.h]))
 
     @property
+    def sides(self) -> tuple[float, float]:
+        (a, b), (c, d) = self.axes.tolist()
+        return math.hypot(a, c), math.hypot(b, d)
+
+    @property
     def size(self) -> Floats:
-        return np.hypot(*self.axes)
+        return np.array(self.sides)
 
     @property
     def box(self) -> Box:
-        return Box.around(self.centre, self.size)
+        return Box.around(self.centre.tolist(), self.sides)
 
     def moved(self, offset: ArrayLike) -> "Pose":
         """`offset` is in the pose's own coordinates."""
@@ -57,7 +62,8 @@ class Pose(NamedTuple):
 def inverse(matrix: Floats) -> Floats:
     """Of a 2x2, in a fifth of LAPACK's time."""
     (a, b), (c, d) = matrix.tolist()
-    return np.array([[d, -b], [-c, a]]) / (a * d - b * c)
+    scale = 1 / (a * d - b * c or math.nan)
+    return np.array([[d * scale, -b * scale], [-c * scale, a * scale]])
 
 
 def checked_image(image: Image) -> Image:
@@ -78,13 +84,18 @@ def cut(image: Image, pose: Pose, target_size: Floats, patch_size: tuple[int, in
 
     The cost follows the patch's size and not the image's.
     """
-    steps = pose.axes / target_size
-    fineness = 2 if math.sqrt((steps**2).sum() / 2) > _ALIASING_STEP else 1
-    steps = steps / fineness
+    steps = (pose.axes / target_size).tolist()
+    fineness = 2 if math.hypot(*steps[0], *steps[1]) / math.sqrt(2) > _ALIASING_STEP else 1
     width, height = fineness * patch_size[0], fineness * patch_size[1]
-    warp = np.empty((2, 3))
-    warp[:, :2] = steps
-    warp[:, 2] = pose.centre - 0.5 - steps @ ((width - 1) / 2, (height - 1) / 2)
+    rows = [
+        (
+            across / fineness,
+            down / fineness,
+            centre - 0.5 - (across * (width - 1) + down * (height - 1)) / 2 / fineness,
+        )
+        for (across, down), centre in zip(steps, pose.centre.tolist(), strict=True)
+    ]
+    warp = np.array(rows)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     patch = cv2.warpAffine(image, warp, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     if fineness > 1:

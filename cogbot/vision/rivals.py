@@ -19,6 +19,9 @@ class Rivals:
     def __init__(self) -> None:
         self._known: list[tuple[float, Floats]] = []  # the stamp and bearing where each was last seen
 
+    def __bool__(self) -> bool:
+        return bool(self._known)
+
     def note(self, frame: Frame, candidates: list[Candidate], target: Box) -> None:
         """`target` is this frame's sight of the real one."""
         self._known = [

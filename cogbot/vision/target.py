@@ -24,6 +24,7 @@ _LEARN = -0.5  # the filters learn
 _BEAT = 1.5  # by which a candidate must beat the scenery
 
 # Correlation with the first sight.
+_UNMISTAKABLE = 0.97
 _RIGID = 0.95
 _ANCHORED = 0.9
 _NEARLY = 0.85
@@ -32,7 +33,13 @@ _PROOF = 2.0  # [target sizes] that it must travel unchanged to prove itself rig
 _STRICT_FOR = 4.0, 30.0  # [s] of absence in which only an exact match will do, without that proof and with it
 _CHANGED_FOR_GOOD = 2.0  # [s]
 _SNAPSHOT_EVERY = 0.5  # [s]
-_SIZE_EVERY, _RIGID_STRIDE = 2, 3  # frames
+_SIZE_EVERY, _RIGID_STRIDE = 2, 3  # frames, at the usual rate
+USUAL_INTERVAL = 1 / 30  # [s] between frames
+
+
+def _pace(interval: float) -> int:
+    """Frames to each of the usual rate. A faster camera has no more to teach."""
+    return min(8, max(1, int(USUAL_INTERVAL / interval + 0.3)))
 
 
 class Candidate(NamedTuple):
@@ -65,6 +72,7 @@ class Target:
         self._travel = 0.0  # [target sizes]
         self._unmatched = 0.0  # [s] in sight since it last matched the anchor
         self._match = 1.0  # with the anchor, when last seen
+        self._sure = False  # of it, when its looks were last judged
 
     @property
     def size(self) -> float:
@@ -89,7 +97,8 @@ class Target:
     def pose_at(self, frame: Frame, pixel: Floats) -> Pose:
         """Outside the image, where the lens is unknown, it keeps the size that it has at the edge."""
         width, height = size_of(frame.image)
-        bearing = frame.view.bearing((min(max(pixel[0], 0), width), min(max(pixel[1], 0), height)))
+        x, y = pixel.tolist()
+        bearing = frame.view.bearing((min(max(x, 0), width), min(max(y, 0), height)))
         return Pose(pixel, magnification(frame.view, bearing) @ self.shape)
 
     def remap(self, convert: Callable[[Floats], Floats], reshape: Floats) -> None:
@@ -153,34 +162,40 @@ class Target:
         pictures = np.array([other.picture for other in others])
         return compare(pictures, candidate.picture).markings > candidate.likeness.markings + 0.05
 
+    def glide(self, frame: Frame, expected: Pose, interval: float) -> Pose | None:
+        """Between its lessons, the anchor alone follows a target that is just as it was first seen."""
+        match, lesson_is_due = self._match, (self._sights + 1) % (_RIGID_STRIDE * _pace(interval)) == 0
+        if lesson_is_due or match < _UNMISTAKABLE or not self._sure or expected.share_in(frame.image) < 0.99:
+            return None
+        pose = self._hold(frame.image, expected, learning=False)
+        if self._match < _UNMISTAKABLE:
+            self._match = match
+            return None
+        self._sights += 1
+        return self._move(frame, pose, interval)[0]
+
     def settle(self, frame: Frame, candidate: Candidate, interval: float, trusted: bool) -> Pose:
         """Takes a candidate for the target, refines its pose, and learns from it if that is safe."""
         image, pose = frame.image, candidate.peak.pose
         self._sights += 1
         learning = trusted and candidate.evidence > _LEARN
         # While the anchor fits, it measures the size, and there is little to learn.
-        stride = _RIGID_STRIDE if self._match > _RIGID and candidate.evidence > SURE else 1
+        self._sure = trusted and candidate.evidence > SURE
+        stride = _pace(interval) * (_RIGID_STRIDE if self._match > _RIGID and self._sure else 1)
         sample = None
         if learning and self._sights % (stride * _SIZE_EVERY) == 0:
             pose, sample = self.appearance.resize(image, candidate.peak)
         # An anchor that has stopped fitting is tried only now and then.
         if self._match > _NEARLY or self.proven_rigid or self._sights % 6 == 1:
             pose = self._hold(image, pose, learning)
-        sides = pose.size
-        pose = pose.stretched(np.minimum(np.maximum(sides, SMALLEST), 2 * max(image.shape)) / sides)
-
-        bearing = frame.view.bearing(pose.centre)
-        step = min(0.3, math.dist(bearing, self.bearing) / self.size)
-        self._note_rigidity(step, interval)
-        self.bearing = bearing
-        self.shape = self.shape * (pose.size / np.hypot(*magnification(frame.view, bearing) @ self.shape))
+        pose, step = self._move(frame, pose, interval)
         # A target that only stands there teaches nothing, and would seem more constant than it is.
         moved = step > 0.005 or self._match < 0.99 or candidate.peak.pattern < 0.5
         if learning and moved and self._sights % stride == 0:
             self.appearance.learn(candidate.peak, pose, stride * interval)
             if sample is not None:
                 self.appearance.learn_size(sample, pose)
-            if self._sights % 2 and not self.altered:
+            if self._sights // stride % 2 and not self.altered:
                 self._gallery.add(frame.stamp, candidate.picture, keep=candidate.evidence > _REMEMBER)
         due = abs(frame.stamp - self._snapshots[-1][0].stamp) > _SNAPSHOT_EVERY
         if due and candidate.evidence > SURE and not self.altered:
@@ -190,9 +205,23 @@ class Target:
             self._snapshots.append((frame._replace(image=image.copy()), pose))
         return pose
 
+    def _move(self, frame: Frame, pose: Pose, interval: float) -> tuple[Pose, float]:
+        """The pose at a sensible size, and the step to it [target sizes]."""
+        sides, largest = pose.sides, 2 * max(frame.image.shape)
+        if not SMALLEST <= min(sides) <= max(sides) <= largest:
+            pose = pose.stretched(np.clip(sides, SMALLEST, largest) / sides)
+        bearing = frame.view.bearing(pose.centre)
+        step = min(0.3, math.dist(bearing.tolist(), self.bearing.tolist()) / self.size)
+        self._note_rigidity(step, interval)
+        self.bearing = bearing
+        self.shape = self.shape * (
+            pose.size / Pose(pose.centre, magnification(frame.view, bearing) @ self.shape).size
+        )
+        return pose, step
+
     def _hold(self, image: Image, pose: Pose, learning: bool) -> Pose:
         aligned, self._match = self._anchor.align(image, pose)
-        if np.abs(pose.offset_of(aligned.centre)).max() > 0.15:
+        if max(map(abs, pose.offset_of(aligned.centre).tolist())) > 0.15:
             self._match = 0.0
         if learning and self._match > 0.6:
             self._anchor.learn()

@@ -19,7 +19,7 @@ from cogbot.vision.rivals import Rivals
 from cogbot.vision.search import Search
 from cogbot.vision.segment import box_at
 from cogbot.vision.sighting import SEEN, Sighting
-from cogbot.vision.target import SMALLEST, SURE, Candidate, Target
+from cogbot.vision.target import SMALLEST, SURE, USUAL_INTERVAL, Candidate, Target
 
 # Evidence is the log odds of being the target, going by looks alone.
 _KEEP = -1.5  # is enough where the target is expected
@@ -31,7 +31,6 @@ _UNSEEN = 0.45  # the most confidence in a prediction
 _FORGET = 0.5  # [s] of absence, after which the prediction counts for little
 _PROBATION = 1.0  # [s] after a weak recovery, in which the search goes on and nothing is learned
 _URGENT = 3.5  # [s] in which every frame searches; later, or for a mere doubt, only some do
-_USUAL_INTERVAL = 1 / 30  # [s], where the stamps do not rise
 _HISTORY = 600  # frames that a late detection can be compared with
 _AGREEMENT = 0.4  # overlap of a detection with the track
 _DETECTION_GAIN = 0.3
@@ -76,19 +75,29 @@ class Tracker:
             raise InputError(f"box {box} is many times larger than the image")
         self._target = Target(frame, Pose.of(Box.around(box.centre, np.maximum(box[2:], SMALLEST))))
         self._search, self._rivals = Search(self._target, frame.stamp), Rivals()
-        self._offset, self._stretch = np.zeros(2), np.ones(2)  # from the tracked box to the detector's
+        self._trim: Floats | None = None  # the offset and the stretch from the tracked box to the detector's
         self._absence = self._probation = 0.0  # [s]
 
     def update(self, stamp: float, image: Image, view: View | None = None) -> Sighting:
         frame = Frame.checked(stamp, image, view)
         interval = frame.stamp - self._frame.stamp
-        interval = interval if interval > 1e-4 else _USUAL_INTERVAL
+        interval = interval if interval > 1e-4 else USUAL_INTERVAL  # where the stamps do not rise
         self._frame = frame
         self._probation -= interval
         target, particles = self._target, self._particles
         particles.predict(interval, target.size)
         expected = target.pose_at(frame, frame.view.pixel(particles.bearing))
+        clear = self.sighting.seen and self._probation <= 0 and not self._rivals
+        if clear and (pose := target.glide(frame, expected, interval)):
+            particles.move_to(target.bearing, target.size)
+            self.sighting = self._conclude(self.sighting.confidence, pose)
+        else:
+            self._look(frame, expected, interval)
+        return self.sighting
 
+    def _look(self, frame: Frame, expected: Pose, interval: float) -> None:
+        """Judges what is round the `expected` pose and, in doubt, what is elsewhere."""
+        target, particles = self._target, self._particles
         within = Pose(np.minimum(np.maximum(expected.centre, 0), size_of(frame.image)), expected.axes)
         near = [target.judge(frame.image, peak) for peak in target.peaks(frame.image, within)]
         near = [self._rivals.discount(frame, each, expected.centre) for each in near]
@@ -115,7 +124,6 @@ class Tracker:
                 expected = target.pose_at(frame, frame.view.pixel(particles.bearing))
             nearest = max((each.evidence for each in near), default=-math.inf)
             self.sighting = self._conclude(_UNSEEN * math.exp(min(0.0, nearest - _REGAIN) / 2), expected)
-        return self.sighting
 
     def hint(self, bearing: ArrayLike) -> None:
         """Says that something moves there. While the target is lost, the next frames look there too."""
@@ -157,8 +165,9 @@ class Tracker:
         past = min(self._past, key=lambda each: abs(each.stamp - stamp))
         tracked = Pose(frame.view.pixel(past.bearing), magnification(frame.view, past.bearing) @ past.shape)
         if past.seen and tracked.box.overlap(box) > _AGREEMENT:
-            self._offset += _DETECTION_GAIN * (tracked.offset_of(np.array(box.centre)) - self._offset)
-            self._stretch += _DETECTION_GAIN * (box[2:] / tracked.size - self._stretch)
+            trim = np.array([(0.0, 0.0), (1.0, 1.0)]) if self._trim is None else self._trim
+            measured = np.array([tracked.offset_of(np.array(box.centre)), box[2:] / tracked.size])
+            self._trim = trim + _DETECTION_GAIN * (measured - trim)
             self.sighting = self._sighting(self.sighting.confidence)
             return
         if not past.seen and self.sighting.seen:
@@ -220,7 +229,7 @@ class Tracker:
         bearing = min(frame.view.bearing(traces), key=lambda each: math.dist(each, particles.bearing))
         if math.dist(bearing, particles.bearing) > particles.leeway(size):
             return False
-        particles.resample(bearing[None], particles.weigh(bearing[None], np.ones(1), size, True), size)
+        particles.move_to(bearing, size)
         return True
 
     def _conclude(self, confidence: float, pose: Pose | None = None) -> Sighting:
@@ -232,10 +241,10 @@ class Tracker:
     def _sighting(self, confidence: float, pose: Pose | None = None) -> Sighting:
         particles, view = self._particles, self._frame.view
         pose = pose or self._target.pose_at(self._frame, view.pixel(particles.bearing))
-        trimmed, bearing = pose.moved(self._offset).stretched(self._stretch), particles.bearing
-        if self._offset.any():
-            bearing = bearing + view.bearing(trimmed.centre) - view.bearing(pose.centre)
-        ahead = view.pixel(particles.bearing + 1e-3 * particles.velocity)
-        right, down = (1e3 * (ahead - view.pixel(particles.bearing))).tolist()
-        cloud = particles.bearings + (bearing - particles.bearing)
-        return Sighting(trimmed.box, (right, down), confidence, bearing.copy(), particles.spread, cloud)
+        bearing, cloud = particles.bearing.copy(), particles.bearings.copy()
+        if self._trim is not None:
+            trimmed = pose.moved(self._trim[0]).stretched(self._trim[1])
+            shift = view.bearing(trimmed.centre) - view.bearing(pose.centre)
+            pose, bearing, cloud = trimmed, bearing + shift, cloud + shift
+        right, down = (view.pixels_per_radian(particles.bearing) @ particles.velocity).tolist()
+        return Sighting(pose.box, (right, down), confidence, bearing, particles.spread, cloud)
