@@ -51,7 +51,7 @@ class Encoder:
     sees_slack: bool  # it sits on the camera's side of the gears
 
 
-@njit(cache=True)
+@compiled()
 def _advance(state: State, goal: float, span: float, servo: tuple[float, float, float, float]) -> State:
     """After `goal` has stood for `span` [s]."""
     frequency, damping, slack, top_speed = servo
@@ -70,7 +70,7 @@ def _advance(state: State, goal: float, span: float, servo: tuple[float, float, 
     return shaft, speed, camera
 
 
-@njit(cache=True)
+@compiled()
 def _replay(
     sent: Floats,
     goals: Floats,

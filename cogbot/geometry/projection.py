@@ -8,9 +8,9 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from numpy.typing import ArrayLike
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 
 # Where a lens's numbers stand in its `optics`. The reaches are the radii within which its model holds.
@@ -27,7 +27,7 @@ def optics_of(matrix: Floats, distortion: Floats, is_fisheye: bool) -> Floats:
     return np.array([*matrix[0], *matrix[1, 1:], math.inf, math.inf, is_fisheye, *terms[:12], *sensor])
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def distort(x: float, y: float, optics: Floats) -> tuple[float, float]:
     k, h, r2 = optics[TERMS:], optics[_SENSOR:], x * x + y * y
     if optics[IS_FISHEYE]:
@@ -43,7 +43,7 @@ def distort(x: float, y: float, optics: Floats) -> tuple[float, float]:
     return h[0] * u / depth, (h[3] * u + h[4] * v) / depth
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def points_to_pixels(pairs: Floats, optics: Floats) -> None:
     for row in range(len(pairs)):
         x, y = pairs[row, 0], pairs[row, 1]
@@ -55,7 +55,7 @@ def points_to_pixels(pairs: Floats, optics: Floats) -> None:
         pairs[row, 1] = optics[FOCAL_Y] * y + optics[CENTRE_Y]
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def pixels_to_points(pairs: Floats, optics: Floats) -> None:
     """By Newton's method. OpenCV's inverse stops after five steps, pixels short in a strong lens."""
     for row in range(len(pairs)):
@@ -77,7 +77,7 @@ def pixels_to_points(pairs: Floats, optics: Floats) -> None:
         pairs[row, 0], pairs[row, 1] = x * excess, y * excess
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def pixels_to_bearings(pairs: Floats, optics: Floats, optical_to_world: Floats, pan: float) -> None:
     """Within half a turn of `pan`."""
     pixels_to_points(pairs, optics)
@@ -91,7 +91,7 @@ def pixels_to_bearings(pairs: Floats, optics: Floats, optical_to_world: Floats, 
         pairs[row, 1] = math.atan2(-z, math.hypot(x, y))
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def bearings_to_pixels(pairs: Floats, optics: Floats, optical_to_world: Floats) -> None:
     turn = optical_to_world
     for row in range(len(pairs)):

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
+from cogbot.compiling import compiled
 from cogbot.geometry.arrays import Floats
 
 COUNT = 256
@@ -29,7 +29,7 @@ def advance(
     return positions + travel * velocities, kept * velocities
 
 
-@njit(cache=True)
+@compiled()
 def systematic(weights: Floats, count: int, draw: float) -> NDArray[np.intp]:
     """Resamples `count` indices in proportion to `weights`, with one `draw` in [0, 1)."""
     total = 0.0
@@ -45,7 +45,7 @@ def systematic(weights: Floats, count: int, draw: float) -> NDArray[np.intp]:
     return chosen
 
 
-@njit(cache=True)
+@compiled()
 def _weigh(
     bearings: Floats, peaks: Floats, likelihoods: Floats, leeway: float, leap: float, out: Floats
 ) -> None:
@@ -57,7 +57,7 @@ def _weigh(
             out[peak, particle] = likelihoods[peak] * (nearness * math.sqrt(nearness) + leap)
 
 
-@njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _breed(
     before: tuple[Floats, Floats],
     after: tuple[Floats, Floats],
