@@ -34,8 +34,8 @@
     ## Of the base. [rad/s]
     # max_turn_rate: 1.0
 
-    ## Of head goals between frames. [Hz]
-    # command_rate: 100.0
+    ## Of head goals, counted from each frame's own. [Hz]
+    # command_rate: 90.0
 
     ## Predict across the loop's delay.
     # delay_compensation: true

@@ -49,15 +49,11 @@ class StampClock:
         self.by_arrival = False
         self.offset: float | None = None  # [s], time minus stamp
         self.time = -math.inf  # of the newest sample
+        self.wait = 0.0  # [s], the usual span from a sample's time to its arrival
         self._arrived = -math.inf
         self._waits: deque[float] = deque(maxlen=31)  # arrival minus time
         self._odd: deque[tuple[float, float]] = deque(maxlen=_PROOF)  # stamp, arrival
         self._after_silence = False
-
-    @property
-    def wait(self) -> float:
-        """[s], the usual span from a sample's time to its arrival."""
-        return statistics.median(self._waits) if self._waits else 0.0
 
     def place(self, stamp: float, arrived: float | None, shift: float | None) -> float | None:
         """The sample's time, or None to drop it. `shift` is the timeline's; `arrived` is on it, if known."""
@@ -75,6 +71,7 @@ class StampClock:
             return None
         if arrived is not None:
             self._waits.append(arrived - time)
+            self.wait = statistics.median(self._waits)
         self.time = time
         return time
 

@@ -15,6 +15,8 @@ from cogbot.geometry.box import Box
 
 _WINDOW = 1.2  # [s] of frames in each check
 _BRIEF_WINDOW, _BRIEF_PERIOD = 0.25, 0.08  # [s]
+_INTERVAL = 0.025  # [s] between the frames that are watched, at least; a fast camera adds only cost
+_CALM_INTERVAL = 0.058  # [s], while the last check found nothing amiss and encoders would show a stall
 _FEWEST_SLIDES = 5
 _AGREEMENT = 0.04  # a misfit that shows the background to be still
 _TRUST = 3.0  # [s] of motion for which that is remembered
@@ -41,11 +43,12 @@ class Refiner:
         self._next_servo_check = now + _SERVO_PERIOD
         self._next_joint = 0
         self.safe_speed = safe_speed  # [rad/s]
-        self._runaway = False
+        self._runaway = self._agreed = False
 
     def refine(self, head: Head, time: float, image: Image, target: Box | None) -> Head:
         """Takes a frame. Returns `head`, corrected, or a new one if its mounting proves to be another."""
-        if time - self._frame_time > 0.025:  # a fast camera adds only cost
+        calm = self._agreed and bool(head.calibration.encoders)
+        if time - self._frame_time > (_CALM_INTERVAL if calm else _INTERVAL):
             self._watch(time, image, target)
         if time >= self._next_servo_check:
             self._next_servo_check = time + _SERVO_PERIOD / 2
@@ -81,6 +84,7 @@ class Refiner:
             reach = np.array(target[2:]) / 2 + 8 * self._scenery.scale
             flow[(np.abs(self._scenery.pixels - target.centre) < reach).all(axis=1)] = np.nan
         slide = agreed_slide(flow, self._scenery.scale)
+        self._agreed &= slide is not None
         if slide is not None and time - self._frame_time < 0.35:
             self._slides.append((self._frame_time, time, slide[0], slide[1]))
         self._frame_time = time
@@ -112,7 +116,8 @@ class Refiner:
                 head.calibration = replace(head.calibration, pan_sign=sign if before < flipped else -sign)
                 if flipped < before:
                     return Head(head.body, head.calibration, head.exposure_lead, head.lens)
-        if before < _AGREEMENT:
+        self._agreed = before < _AGREEMENT
+        if self._agreed:
             self._trusted_until = now + _TRUST
             self.safe_speed *= _RECOVERY**period
         if before < (_RINGING_MISFIT if brief else _AGREEMENT / 4):

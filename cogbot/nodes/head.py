@@ -1,5 +1,6 @@
 """The head's and the base's topics, as a `Gaze` needs them."""
 
+import array
 import math
 import time
 from collections.abc import Iterator
@@ -42,6 +43,7 @@ class HeadGoals:
         self._node = node
         topic = topics.HEAD_COMMANDS if node.settings.axes else topics.SWIVEL_GOAL
         self._positions = node.create_publisher(Float64MultiArray, topic, 1)
+        self._message = Float64MultiArray()
         self._trajectories = node.create_publisher(JointTrajectory, topics.HEAD_TRAJECTORY, 1)
         # A zero stamp means now. The next goal replaces this one before it ends, so motion is unbroken.
         self._point = JointTrajectoryPoint(
@@ -58,10 +60,9 @@ class HeadGoals:
         return bool(self._trajectory.joint_names and self._trajectories.get_subscription_count())
 
     def send(self, goal: tuple[float, float]) -> None:
-        angles = [float(angle) for angle in goal[: len(self._trajectory.joint_names) or 1]]
-        self._positions.publish(
-            Float64MultiArray(data=angles[::-1] if self._node.settings.tilt_first else angles)
-        )
+        angles = array.array("d", goal[: len(self._trajectory.joint_names) or 1])
+        self._message.data = angles[::-1] if self._node.settings.tilt_first else angles
+        self._positions.publish(self._message)
         if self._takes_trajectories:
             self._point.positions = angles
             self._trajectories.publish(self._trajectory)
@@ -86,17 +87,23 @@ class BodySensors:
         self._lens_fields: object = None
         self._lens: Lens | None = None
         self._lens_trouble: str | None = None
-        self._mailboxes = (
-            Mailbox(node, JointState, topics.JOINT_STATES, self._on_joints, _QUEUE),
-            Mailbox(node, Odometry, topics.ODOM, self._on_odometry, _QUEUE),
-        )
+        self._readings = Mailbox(node, JointState, topics.JOINT_STATES, self._on_joints, _QUEUE)
+        self._readings_can_wait = False  # as the middleware tells when each arrived
+        self._odometry_box = Mailbox(node, Odometry, topics.ODOM, self._on_odometry, _QUEUE)
         self._lenses = [Mailbox(node, CameraInfo, topics.CAMERA_INFO, self._on_camera_info, 1)]
         node.chores += [self._read_lens, self.read]
 
     def read(self) -> None:
-        """Brings the `Gaze` up to date. Call it before each frame and each goal."""
-        for mailbox in self._mailboxes:
-            mailbox.empty()
+        """Brings the `Gaze` up to date. Call it before each frame."""
+        self._readings.empty()
+        self._odometry_box.empty()
+
+    def read_for_goal(self, tracking: bool) -> None:
+        """Between frames, `tracking` needs only the base's turn. Encoders cost less read in a batch."""
+        if not (tracking and self._readings_can_wait):
+            self._readings.empty()
+        if self._odometry.count:
+            self._odometry_box.empty()
 
     def settled(self, head_listens: bool) -> bool:
         """Whether the head is found, and its encoders have been heard or will not be."""
@@ -141,6 +148,7 @@ class BodySensors:
             mailbox.empty()
 
     def _on_joints(self, message: JointState) -> None:
+        self._readings_can_wait = self._node.knows_arrival
         positions = dict(zip(message.name, message.position, strict=False))  # they may be left out
         angles = [positions.get(name, math.nan) for name in self._joints]
         for pulse, angle in zip(self._joints.values(), angles, strict=True):

@@ -93,7 +93,13 @@ class CogbotNode(Node, Generic[AnySettings]):
 
     def now(self) -> float:
         """[s]; 0 until `/clock` arrives, on simulated time."""
-        return self.get_clock().now().nanoseconds / 1e9
+        # ROS time is then the system's, and rclpy takes twenty times as long to tell it.
+        return self.get_clock().now().nanoseconds / 1e9 if self.on_sim_time else time.time()
+
+    @property
+    def knows_arrival(self) -> bool:
+        """Whether the middleware has timed the message now being handled. Not all do."""
+        return bool(not self.on_sim_time and self.message_info.get("received_timestamp"))
 
     def arrival(self, stamp: float = 0.0) -> float:
         """When the message now being handled reached this process, as `now` counts.
@@ -102,8 +108,8 @@ class CogbotNode(Node, Generic[AnySettings]):
         """
         if self.on_sim_time and 0 < self.now() < stamp < self.now() + _CLOCK_LAG:
             return stamp
-        received = 0 if self.on_sim_time else self.message_info.get("received_timestamp")
-        return min(received / 1e9, self.now()) if received else self.now()
+        now = self.now()
+        return min(self.message_info["received_timestamp"] / 1e9, now) if self.knows_arrival else now
 
     def every(self, period: float, callback: Callable[[], None]) -> Any:
         """A timer on the steady clock, which runs on when simulated time pauses."""

@@ -27,7 +27,7 @@ from cogbot.nodes.targets import TargetChoice, TargetNews
 from cogbot.settings import topics
 from cogbot.settings.nodes import CortexSettings, PursuitSettings
 
-_STALL = 0.15  # [s] between ticks
+_STALL = 0.15  # [s] between goals
 _DISCOVERY_PATIENCE = 6.0  # [s] for the camera and the head to show up
 
 
@@ -90,7 +90,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._frames = Frames(self, self._on_frame)
         Listener(self, Vector3Stamped, topics.LOOK, self._on_look)
         # A timer sends goals too, so that the head keeps moving between frames and through a dropped one.
-        self.create_timer(1 / self.settings.command_rate, self._on_tick)
+        self._timer = self.create_timer(1 / self.settings.command_rate, self._on_tick)
         self.chores.append(self._keep_house)
 
     def stop(self) -> None:
@@ -137,6 +137,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._gaze.frame(stamp, image, arrived)
         self._choice.after_frame(self._gaze, stamp, (image.shape[1], image.shape[0]))
         self._send_goal()
+        self._timer.reset()  # this goal stands in for a tick
         self._frame_times.append(self.now() - arrived)
         self._body.image_size = image.shape[1], image.shape[0]
         self._news.publish(self._gaze, header, image, self._body.poses)
@@ -146,13 +147,14 @@ class PursuitNode(CogbotNode[PursuitSettings]):
 
     def _on_tick(self) -> None:
         # After a stall in this process, a frame may still be on its way, and the camera would seem silent.
-        stalled = self._ticks.silence > _STALL
-        self._ticks.beat()
-        if not stalled:
+        if self._ticks.silence > _STALL:
+            self._ticks.beat()
+        else:
+            self._body.read_for_goal(tracking=self._mode == "tracking")
             self._send_goal()
 
     def _send_goal(self) -> None:
-        self._body.read()
+        self._ticks.beat()
         now = self.now()
         self._gaze.enabled = self._enabled and self._head_is_there()
         goal = self._gaze.command(now) if now else None

@@ -66,7 +66,9 @@ class PursuitSettings(HeadSettings):
     )
     head_speed: float = setting(5.2359, "The fastest that a goal may move.", unit="rad/s", within=(0.1, 50))
     max_turn_rate: float = setting(1.0, "Of the base.", unit="rad/s", within=(0.01, 20))
-    command_rate: float = setting(100.0, "Of head goals between frames.", unit="Hz", within=(10, 500))
+    command_rate: float = setting(
+        90.0, "Of head goals, counted from each frame's own.", unit="Hz", within=(10, 500)
+    )
     delay_compensation: bool = setting(True, "Predict across the loop's delay.")
     anticipation: bool = setting(True, "Learn motion that repeats.")
     memory: str = setting(
