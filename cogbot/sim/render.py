@@ -34,15 +34,17 @@ class Texture:
         level = cv2.cvtColor(image, cv2.COLOR_GRAY2BGRA if image.ndim == 2 else cv2.COLOR_BGR2BGRA)
         if mask is not None:
             level = cv2.multiply(level, cv2.merge([mask] * 4), scale=1 / 255)
-        padded = [cv2.copyMakeBorder(level, 1, 1, 1, 1, edge)]
-        while len(padded) < levels and min(level.shape[:2]) > 1:
+        pyramid = [level]
+        while len(pyramid) < levels and min(level.shape[:2]) > 1:
             half = level.shape[1] // 2, level.shape[0] // 2
-            level = cv2.resize(level, half, interpolation=cv2.INTER_LINEAR)
-            padded.append(cv2.copyMakeBorder(level, 1, 1, 1, 1, edge))
-        self.texels = np.concatenate([each.reshape(-1) for each in padded]).view(np.uint32)
-        sizes = np.array([each.shape[1::-1] for each in padded], np.int64)
-        areas = sizes.prod(axis=1)
-        self.levels = np.column_stack([np.cumsum(areas) - areas, sizes - 2])  # first texel, width, height
+            pyramid.append(level := cv2.resize(level, half, interpolation=cv2.INTER_LINEAR))
+        sizes = np.array([each.shape[1::-1] for each in pyramid], np.int64)
+        areas = (sizes + 2).prod(axis=1)  # with a border of one texel
+        self.levels = np.column_stack([np.cumsum(areas) - areas, sizes])  # first texel, width, height
+        self.texels = np.empty(areas.sum(), np.uint32)
+        for each, (first, width, height), area in zip(pyramid, self.levels, areas, strict=True):
+            padded = self.texels[first : first + area].view(np.uint8).reshape(height + 2, width + 2, 4)
+            cv2.copyMakeBorder(each, 1, 1, 1, 1, edge, padded)
         self.image, self.tiled = image, edge == TILED
 
 

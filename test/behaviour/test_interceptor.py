@@ -145,3 +145,19 @@ def test_the_base_never_drives_at_a_target_well_inside_the_stand_off(seed):
     assert not [
         ahead for distance, drive, _, ahead in log if distance < 0.4 and ahead > 0.1 and drive.speed > 0
     ]
+
+
+@pytest.mark.parametrize("odd", [math.nan, math.inf, -math.inf, -50.0, 0.0])
+def test_a_clock_that_freezes_or_is_garbled_leaves_nothing_behind(odd):
+    def run(hiccups):
+        interceptor = Interceptor()
+        for _ in range(hiccups):
+            interceptor.command(odd)
+        for now in np.arange(0.0, 3.0, 0.05):
+            interceptor.observe(now, (3.0, 0.2 * now))
+            interceptor.odometry(now, (0.0, 0.0, 0.0), (0.0, 0.0))
+            drive = interceptor.command(now)
+            assert len(interceptor._sent) < 40
+        return drive
+
+    assert run(1000) == run(0)

@@ -97,6 +97,8 @@ class Interceptor:
 
     def command(self, now: float) -> Drive | None:
         """What to send now, or None to stop for lack of fresh input. Call it at a steady rate."""
+        if not math.isfinite(now):
+            return None
         last = self.forecaster.stamp
         sees = self._target_is_fresh.holds(last, now)
         knows = self._odometry_is_fresh.holds(self._odometry[0] if self._odometry else None, now)
@@ -106,7 +108,7 @@ class Interceptor:
             drive = self._guide(acts, acts - last, self._replay(acts))
         else:
             self.meeting = None
-        while self._sent[-1][0] > acts:  # the clock has gone back
+        while self._sent[-1][0] >= acts:  # the clock stands still, or has gone back
             self._sent.pop()
         self._sent.append((acts, drive or STOP))
         while self._sent[1][0] < now - _OLDEST_STAMP:

@@ -4,6 +4,7 @@ import multiprocessing
 import re
 import time
 from collections.abc import Iterable
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -37,8 +38,8 @@ def cost(side: int, areas: Iterable[str] = anatomy.NETWORK_2011) -> float:
 
 def peak_memory(side: int) -> float:
     """[MB], of a new process that runs the network and nothing else."""
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        return pool.apply(_own_peak_memory, (side,))
+    with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+        return pool.submit(_own_peak_memory, side).result()
 
 
 def _own_peak_memory(side: int) -> float:

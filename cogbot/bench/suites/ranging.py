@@ -17,6 +17,7 @@ from cogbot.sim.world import Thing
 
 _DISTANCES = (1.0, 2.0, 4.0)  # [m] to the middle of the ball's circle
 _CAMERA = (0.0, 0.0, BaseSpec().head_height)
+_PEER = "its bearing, at its mean range"
 _WAYS = {
     "floor": Rangefinder(_CAMERA),
     "known size": Rangefinder(_CAMERA, target_height=scenes.BALL_DIAMETER),
@@ -26,10 +27,9 @@ _WAYS = {
 
 def run(data: Data) -> Iterator[Figure]:
     for distance in _DISTANCES:
-        for way, miss in misses(distance).items():
-            yield Figure(
-                f"range at {distance:g} m by {way}", "m", miss, 0.3 * distance, "the middle of its circle"
-            )
+        missed = misses(distance)
+        for way in _WAYS:
+            yield Figure(f"range at {distance:g} m by {way}", "m", missed[way], missed[_PEER], _PEER)
 
 
 def misses(distance: float, seconds: float = 8.0) -> dict[str, float]:
@@ -41,12 +41,13 @@ def misses(distance: float, seconds: float = 8.0) -> dict[str, float]:
     loop = Lockstep(gaze, robot)
     loop.calibrate()
     loop.select()
-    squares: dict[str, list[float]] = {way: [] for way in _WAYS}
+    ways = _WAYS | {_PEER: Rangefinder((0.0, 0.0, 0.0), assumed_range=distance)}
+    squares: dict[str, list[float]] = {way: [] for way in ways}
     for time in np.arange(0.1, seconds, 0.1):
         record = loop.run_until(float(time))
         if gaze.sighting is None or gaze.view is None or gaze.exposure is None or gaze.mode != "tracking":
             continue
-        for way, rangefinder in _WAYS.items():
+        for way, rangefinder in ways.items():
             place = rangefinder.locate(gaze.sighting.box, gaze.view, Pose())
             squares[way].append(
                 math.inf if place is None else math.dist(place[:2], record.quarry.at(gaze.exposure)) ** 2

@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 from scipy.optimize import curve_fit
 from scipy.special import ndtr
-from scipy.stats import rankdata
 
 from cogbot.experiments.experiment import Check, Run, experiment
 from cogbot.geometry.arrays import Floats
@@ -159,6 +158,13 @@ def learning_specificity(run: Run) -> list[Check]:
     ]
 
 
+def _roc_area(first: Floats, second: Floats) -> float:
+    """The chance that one of `first` exceeds one of `second`. A tie counts half."""
+    first, second = np.sort(first), np.sort(second)
+    beaten = second.searchsorted(first, "left") + second.searchsorted(first, "right")
+    return float(beaten.mean()) / (2 * len(second))
+
+
 def _choice_probabilities(run: Run, weights: Floats) -> Floats:
     """For the cells near 0, 90, 180 and -90 degrees: the ROC area between their counts before each choice."""
     observer = Observer(run.seed)
@@ -169,9 +175,8 @@ def _choice_probabilities(run: Run, weights: Floats) -> Floats:
         responses = observer.cells.respond(0.0, 0.0, 1.0)
         counts.append(responses.reshape(RANKS, -1)[:, columns])
         choices.append(observer.decide(float(weights @ responses)) > 0)
-    chosen, others = sum(choices), len(choices) - sum(choices)
-    rank_sums = rankdata(counts, axis=0)[np.array(choices)].sum(axis=0)
-    areas = (rank_sums - chosen * (chosen + 1) / 2) / (chosen * others)
+    by_cell, chose_first = np.reshape(counts, (len(counts), -1)).T, np.array(choices)
+    areas = np.array([_roc_area(cell[chose_first], cell[~chose_first]) for cell in by_cell])
     return areas.reshape(RANKS, len(near), -1).mean(axis=2).T
 
 

@@ -94,10 +94,10 @@ class Steadier:
         # What a frame did not cover keeps the middle frame's pixels, and so shows no motion.
         greys = np.array([middle.grey] * len(to_first))
         size, flags = size_of(middle.grey), cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-        for kept, place, grey in zip(self._kept, to_first, greys, strict=True):
+        from_middle = np.linalg.pinv(to_first) @ to_first[len(to_first) // 2]
+        for kept, warp, grey in zip(self._kept, from_middle, greys, strict=True):
             matched = cv2.convertScaleAbs(kept.grey, alpha=middle.gain / kept.gain)
-            from_middle = np.linalg.pinv(place) @ to_first[len(to_first) // 2]
-            cv2.warpPerspective(matched, from_middle, size, grey, flags, cv2.BORDER_TRANSPARENT)
+            cv2.warpPerspective(matched, warp, size, grey, flags, cv2.BORDER_TRANSPARENT)
         centre = np.array(size) / 2
         slide = centre - cv2.perspectiveTransform(centre[None, None], middle.to_previous)[0, 0]
         return Window(middle.stamp, greys, slide, fresh)
