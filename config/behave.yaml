@@ -126,6 +126,10 @@
     ## The `frame_id` of images.
     # camera_frame: "camera_optical_frame"
 
+    ## The lens of `camera`, as the YAML file that ROS's camera_calibration or OpenCV's sample writes: a
+    ## path or a file:// URL. It is published as `camera/camera_info`.
+    # camera_info_url: ""
+
     ## The reference head, or a fast eye with human delays.
     # sim_head: "reference"
 

@@ -2,6 +2,7 @@
 
 import itertools
 import json
+import math
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, TypeVar
@@ -24,10 +25,9 @@ def save_state(path: Path, version: int, fields: dict[str, Any]) -> None:
 def load_state(path: Path, version: int, build: Callable[[dict[str, Any]], State]) -> State:
     """`build` turns the fields into the state, and may trust their types: if it fails, they are damaged."""
     try:
-        fields = dict(json.loads(path.read_bytes()))
+        fields = dict(json.loads(path.read_bytes(), parse_float=_finite, parse_constant=_finite))
         found = int(fields.pop("format_version"))
         if found <= version:
-            json.dumps(fields, allow_nan=False)  # what could not be saved again
             return build(fields)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from error
@@ -36,6 +36,12 @@ def load_state(path: Path, version: int, build: Callable[[dict[str, Any]], State
     except (TypeError, ValueError, OverflowError, AttributeError, IndexError) as error:
         raise DamagedStateError(f"{path} is damaged: {error}") from error
     raise InputError(f"{path} has format version {found}, and this cogbot reads {version}; upgrade cogbot")
+
+
+def _finite(text: str) -> float:
+    if not math.isfinite(number := float(text)):
+        raise ValueError(f"it holds the number {text}")
+    return number
 
 
 def set_aside(path: Path) -> Path:

@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
-from cogbot.capacity import LONGEST_SIDE, SIDES
+from cogbot.capacity import FASTEST_FRAMES, LONGEST_SIDE, SIDES
 from cogbot.errors import InputError
 from cogbot.files.atomic import atomic_path
 from cogbot.files.encodings import decompress
@@ -23,6 +23,7 @@ Frame = tuple[float, NDArray[np.uint8]]  # [s] since the first frame, and a BGR 
 FOLDER_RATE = 30.0  # [Hz]; images carry no times
 IMAGE_SUFFIXES = (".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".ppm", ".tif", ".tiff", ".webp")
 VIDEO_SUFFIXES = (".avi", ".m4v", ".mkv", ".mov", ".mp4", ".mpg", ".webm")
+_RATE_FRAMES = 10  # that show the true rate; a header may give its clock's instead
 _BAG_SUFFIXES = (".db3", ".mcap")  # perhaps with .zstd after them
 _WRITABLE_SUFFIXES = (".mp4", ".mkv", ".mov")
 _MOST_PIXELS = {"max_pixels": str(LONGEST_SIDE**2)}  # FFmpeg decodes a frame or more as it opens a file
@@ -142,6 +143,10 @@ def _read_video(path: Path) -> Iterator[Frame]:
                 if frame.time is not None and (origin is None or frame.time - origin <= time):
                     origin = frame.time - (time + period)  # the start, or a joint between recordings
                 time = time + period if frame.time is None else frame.time - origin
+                if count == _RATE_FRAMES and time < (count - 0.5) / FASTEST_FRAMES:
+                    raise InputError(
+                        f"{path} has {count / time:.0f} frames a second; the most is {FASTEST_FRAMES}"
+                    )
                 upright = np.rot90(frame.to_ndarray(format="bgr24"), round(frame.rotation / 90))
                 yield time, np.ascontiguousarray(upright)
                 count += 1

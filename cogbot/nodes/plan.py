@@ -13,7 +13,7 @@ from cogbot.settings import graphs, topics
 from cogbot.settings.arguments import ROS_NAME, SIMULATORS, Arguments, user_path
 from cogbot.settings.declaration import Value
 from cogbot.settings.hardware import SwivelSettings, robot_defaults
-from cogbot.settings.nodes import DeadmanSettings, DriverSettings, ReportSettings
+from cogbot.settings.nodes import CameraSettings, DeadmanSettings, DriverSettings, ReportSettings
 
 _LIST = "cogbot run --list"
 _RCLPYS_OWN = ("start_type_description_service",)  # which `ros2 param dump` writes too
@@ -95,6 +95,8 @@ def plan(name: str, given: Mapping[str, str]) -> list[Process]:
     nodes = [node for node in graph.nodes if node.wanted(values)]
     if not any(issubclass(node, DriverSettings) for node in nodes):
         nodes = [node for node in nodes if node is not DeadmanSettings]
+    if values.get("camera_info_url") and CameraSettings not in nodes:
+        raise InputError("camera_info_url needs camera:= on a real robot; a driver takes its own")
     awaited = [node.node for node in nodes if node in (*graph.controllers, ReportSettings)]
     awaited += [graph.simulator.node] * (arguments.robot == "gazebo")  # it takes seconds to start
     values.setdefault("awaited_nodes", ",".join(awaited))

@@ -128,6 +128,15 @@ class CameraSettings(Settings):
 
     camera: str = Arguments.like("camera", default="0")
     camera_frame: str = setting("camera_optical_frame", "The `frame_id` of images.")
+    camera_info_url: str = setting(
+        "",
+        "The lens of `camera`, as the YAML file that ROS's camera_calibration or OpenCV's sample writes: "
+        "a path or a file:// URL. It is published as `camera/camera_info`.",
+    )
+
+    def __post_init__(self) -> None:
+        if "://" in self.camera_info_url and not self.camera_info_url.startswith("file://"):
+            raise InputError(f"camera_info_url is a path or a file:// URL; got {self.camera_info_url}")
 
     @classmethod
     def wanted(cls, values: Mapping[str, Value]) -> bool:

@@ -7,6 +7,7 @@ import textwrap
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
+from cogbot import capacity
 from cogbot.settings import graphs
 from cogbot.settings.arguments import Arguments
 from cogbot.settings.declaration import Setting, Value
@@ -32,7 +33,7 @@ start.
 
 In a `params_file`, a section is `/**`, a node's name or its full name. A bare name holds in every namespace.
 Nodes that have a parameter of the same name share its value. `config/` holds a file for each graph to start
-from.
+from, and the output of `ros2 param dump` serves too.
 """
 
 
@@ -69,6 +70,28 @@ def _assignments(values: Mapping[str, Value]) -> str:
     return ", ".join(f"`{name}:={as_text(value)}`" for name, value in values.items())
 
 
+def _limits_table() -> str:
+    declared = graphs.graph("intercept").settings
+    refused = "Refused before the run starts"
+    rows = (
+        (
+            "Image size",
+            f"1 to {capacity.LONGEST_SIDE} px a side",
+            "Refused from its header. A node drops the frame, and says so on `/diagnostics`",
+        ),
+        ("Frame rate of a video", f"Up to {capacity.FASTEST_FRAMES} Hz", "Refused within its first frames"),
+        (
+            "Frame rate of a camera",
+            "5 Hz or more",
+            "A second's silence halts the head. Of frames that come too fast, the newest is used",
+        ),
+        ("`command_rate`", _accepted(declared["command_rate"]), refused),
+        ("`forecast_horizon`", _accepted(declared["forecast_horizon"]), refused),
+        ("Horizon of `cogbot predict` and `Forecaster`", f"Under {capacity.LONGEST_HORIZON:g} s", "Refused"),
+    )
+    return _table(("What", "Limit", "Past it"), rows)
+
+
 def reference() -> str:
     every = {name: graphs.graph(name) for name in graphs.NAMES}
     graph_rows = (
@@ -86,6 +109,8 @@ def reference() -> str:
         _table(("Name", "Job", "Its own defaults", "Defaults in the simulator"), graph_rows),
         "## Arguments\n",
         _settings_table(Arguments.declared()),
+        "## Limits\n",
+        _limits_table(),
         "## Parameters\n",
     ]
     for name, node in graphs.every_node().items():

@@ -101,6 +101,7 @@ def clip(folder, truth):
         "\ufeffX,Y,W,H\r\n1.5, 2, 3, 4\r\n\r\nNaN,NaN,NaN,NaN",
         "Walk, take 2\n1.5\t2\t3\t4\n0\t0\t0\t0\n",
         "1,5;2;3;4\n0;0;0;0\n;;;\n",
+        "frame,Width,Height,x,y,note\n0,3,4,1.5,2,seen\n1,0,0,0,0,hidden\n",
     ],
 )
 def test_ground_truth_reads_the_same_however_it_was_saved(tmp_path, truth):
@@ -109,7 +110,14 @@ def test_ground_truth_reads_the_same_however_it_was_saved(tmp_path, truth):
 
 @pytest.mark.parametrize(
     ("truth", "cause"),
-    [("1,2,3,4\n1,2,3\n", "line 2"), ("w,h,x,y\n1,2,3,4\n", "order"), ("", "start"), ("0,0,0,0", "start")],
+    [
+        ("1,2,3,4\n1,2,3\n", "line 2"),
+        ("n/a,2,3,4\n1,2,3,4\n", "line 1"),
+        ("1,2,3,4\n,,,\n1,2,3,4\n", "line 2 is empty"),
+        ("x1,y1,x2,y2\n1,2,3,4\n", "corners"),
+        ("", "start"),
+        ("0,0,0,0", "start"),
+    ],
 )
 def test_unclear_ground_truth_is_refused(tmp_path, truth, cause):
     with pytest.raises(InputError, match=cause):
