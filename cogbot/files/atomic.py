@@ -1,10 +1,11 @@
 """Files that appear whole or not at all."""
 
 import errno
+import itertools
 import os
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -12,6 +13,16 @@ from cogbot.errors import InputError
 
 _NO_ROOM = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
 _OPEN_FILES = ("/dev/stdout", "/dev/stderr", "/dev/fd/")
+
+
+def check_outputs(inputs: Iterable[Path], outputs: Mapping[str, Path | None]) -> None:
+    """Refuses an output that is an input, or another output. `outputs` are by their options' names."""
+    given = {option: path for option, path in outputs.items() if path is not None}
+    if len(set(map(os.path.realpath, given.values()))) < len(given):
+        raise InputError(f"{' and '.join(given)} name the same file")
+    for source, output in itertools.product(inputs, filter(Path.is_file, given.values())):
+        if source.exists() and output.samefile(source):
+            raise InputError(f"{output} is an input; choose another name for the output")
 
 
 @contextmanager

@@ -24,7 +24,7 @@ class Box(NamedTuple):
     def checked(cls, numbers: Iterable[float], image_size: tuple[int, int]) -> "Box":
         """A user's box, which must touch an image of `image_size` (width, height)."""
         try:
-            box = cls(*map(float, numbers))
+            box = cls(*map(float, () if isinstance(numbers, str) else numbers))  # or "1234" would be one
         except (TypeError, ValueError):
             raise InputError(f"a box is four numbers, x,y,w,h; got {numbers!r}") from None
         if not all(map(math.isfinite, box)) or box.w < 0 or box.h < 0:

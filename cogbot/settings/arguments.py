@@ -68,11 +68,8 @@ class Arguments(Settings):
             raise InputError("give scene or camera, not both: each is what hangs before the simulated head")
         if self.record and os.path.lexists(user_path(self.record)):
             raise InputError(f"record:={self.record} exists already; give the recording a new name")
-        if (
-            self.record
-            and self.report
-            and user_path(self.report).resolve().is_relative_to(user_path(self.record).resolve())
-        ):
+        report, record = (Path(os.path.realpath(user_path(one))) for one in (self.report, self.record))
+        if self.record and self.report and report.is_relative_to(record):
             raise InputError(f"report:={self.report} lies in record:={self.record}; give each its own folder")
         for name in ("report", "record", "state_dir"):
             if getattr(self, name):

@@ -65,6 +65,15 @@ def test_a_truncated_video_is_an_error_and_never_a_shorter_film(tmp_path, option
         list(read_frames(path))
 
 
+def test_a_video_past_the_highest_rate_is_refused(tmp_path):
+    for rate in (5000, 6000):
+        write(tmp_path / f"{rate}.mp4", [np.zeros((16, 16), np.uint8)] * 12, rate)
+
+    assert len(list(read_frames(tmp_path / "5000.mp4"))) == 12
+    with pytest.raises(InputError, match="6000 frames a second"):
+        list(read_frames(tmp_path / "6000.mp4"))
+
+
 def claiming(suffix, width, height):
     """A picture of 8x8 whose header says otherwise."""
     data = bytearray(cv2.imencode(suffix, np.zeros((8, 8, 3), np.uint8))[1])

@@ -8,8 +8,10 @@ from contextlib import contextmanager
 from itertools import pairwise
 from types import ModuleType
 
+import hypothesis
 import numpy as np
 import pytest
+from hypothesis import strategies as st
 
 from cogbot.errors import InputError
 from cogbot.hardware.servos import checks
@@ -215,6 +217,52 @@ def test_a_damaged_reply_from_either_servo_is_no_reading(kind):
     assert bench.head.failed_reads > 30
     assert len(readings) > 100
     assert np.abs(np.array([reading.angles for reading in readings]) - (0.4, 0.2)).max() < 2 * TICK
+
+
+def noisy(data, random, share):
+    """That share of packets has a bit flipped, a byte lost, a byte added or its end cut off."""
+    if random.random() >= share:
+        return data
+    place, byte = random.integers(len(data)), bytes([random.integers(256)])
+    flipped = bytes([data[place] ^ 1 << random.integers(8)])
+    rest = data[place + 1 :]
+    return data[:place] + [flipped + rest, rest, byte + data[place:], b""][random.integers(4)]
+
+
+ANGLES = st.floats(-2, 2) | st.floats()
+
+
+@pytest.mark.parametrize("kind", BUSES)
+@hypothesis.settings(max_examples=20, phases=[hypothesis.Phase.generate])
+@hypothesis.given(
+    goals=st.lists(st.tuples(ANGLES, ANGLES), min_size=2, max_size=4),
+    share=st.sampled_from([0.05, 0.2, 0.5]),
+    both_ways=st.booleans(),
+    seed=st.integers(0, 999),
+)
+def test_no_goal_or_noise_makes_a_servo_leap_or_leave_its_limits(kind, goals, share, both_ways, seed):
+    bench, random = Bench(kind), np.random.default_rng(seed)
+    if kind == "maestro":
+        bench.device.targets[:2] = 6000, 6000
+    bench.run(0.9 if kind == "maestro" else 0.1)
+    hear, send = bench.device.hear, bench.line.wire.send
+    bench.device.hear = lambda *heard: [noisy(reply, random, share) for reply in hear(*heard)]
+    both_ways &= kind in SMART  # a Maestro's commands have no checksum, and count on USB's
+
+    def send_noisily(now, data, baud):
+        send(now, noisy(data, random, share * both_ways), baud)
+        bench.device.heard.clear()  # a servo gives up on a packet at the pause after it
+
+    bench.line.wire.send = send_noisily
+    for goal in goals:
+        bench.run(0.5, goal)
+    bench.device.hear, bench.line.wire.send = hear, send
+    bench.run(1.4, goal=(0.1, -0.1))
+
+    assert (np.abs(np.array(bench.device.goals)[:, 1:]) <= np.array([0.7853, 0.5235]) + 0.01).all()
+    assert both_ways or bench.longest_leap <= 3 * LEAP  # a late cycle's stride, and a pulse's worth of others
+    assert bench.pose == pytest.approx((0.1, -0.1), abs=0.01)
+    assert kind == "maestro" or bench.device.eeprom_writes == 0
 
 
 @pytest.mark.parametrize("kind", BUSES)

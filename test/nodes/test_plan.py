@@ -1,7 +1,9 @@
 import pytest
+import yaml
 
 from cogbot.errors import InputError
 from cogbot.nodes.plan import parse_assignments, plan
+from cogbot.settings.nodes import PursuitSettings
 
 
 def planned(*words, graph="pursuit"):
@@ -96,6 +98,24 @@ controller_manager: {ros__parameters: {update_rate: 100}}
     assert nodes["simulator"].parameters["pan_joint"] == "neck"
 
 
+def test_two_files_pasted_into_one_both_hold(with_file):
+    part = "/**:\n  ros__parameters:\n    {}\n".format
+    text = part("pan_limits: [-1, 1]\n    head_speed: 1") + part("head_speed: 2") + part("# nothing")
+
+    given = with_file(text)["pursuit"].parameters
+
+    assert (given["pan_limits"], given["head_speed"]) == ((-1, 1), 2)
+
+
+def test_a_dump_of_a_running_nodes_parameters_is_a_parameter_file(with_file):
+    values = {name: one.default for name, one in PursuitSettings.declared().items()}
+    values |= {"head_speed": 2.0, "use_sim_time": False, "start_type_description_service": True}
+
+    nodes = with_file(yaml.safe_dump({"/pursuit": {"ros__parameters": values}}), "robot:=external")
+
+    assert PursuitSettings.parse(nodes["pursuit"].parameters) == PursuitSettings(head_speed=2.0)
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -107,6 +127,10 @@ controller_manager: {ros__parameters: {update_rate: 100}}
         ("/**: {ros__parameters: {head_speed: fast}}", "takes numbers"),
         ("/**: {ros__parameters: {robot: external}}", "as an argument"),
         ("/**: [", "not YAML"),
+        ("/**:\n\tros__parameters: {}", "line 2"),
+        ("/**: {ros__parameters: {pan_joint: {tilt_joint: b}}}", "indentation"),
+        ("/**: {ros__parameters: {view: true}}", "view:=... as an argument"),
+        ("pursuit: {ros__parameters: {baud: 9600}}", "under `servos:`"),
         ("pursuit: {ros__parameters: {pan_joint: a}}\nsimulator: {ros__parameters: {pan_joint: b}}", "both"),
     ],
 )

@@ -28,6 +28,10 @@ def run(arguments: argparse.Namespace) -> int:
     for folder in (arguments.clips, arguments.tracks):
         if folder is not None and not folder.is_dir():
             raise InputError(f"{folder} is not a folder")
+    if arguments.clips is not None:
+        from cogbot.files.clips import find_clips
+
+        find_clips(arguments.clips)  # now, and not after minutes of other suites
 
     if not arguments.json:
         print(f"{'':<52} {'cogbot':>10} {'peer':>10}")

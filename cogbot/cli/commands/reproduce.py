@@ -7,7 +7,6 @@ import sys
 from pathlib import Path
 
 from cogbot.errors import InputError, unknown
-from cogbot.files.atomic import atomic_path
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -21,14 +20,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from tqdm import tqdm
-
-    from cogbot.experiments.experiment import catalogue
+    from cogbot.experiments.experiment import catalogue, reproduce
 
     experiments = catalogue()
     for name in arguments.names:
         if name not in experiments:
-            raise unknown("experiment", name, experiments)
+            raise unknown("experiment", name, experiments, "cogbot reproduce --list")
     if not 0 <= arguments.seed < 2**32:
         raise InputError(f"--seed is {arguments.seed}; give 0 to {2**32 - 1}")
     chosen = [experiments[name] for name in dict.fromkeys(arguments.names or experiments)]
@@ -37,10 +34,8 @@ def run(arguments: argparse.Namespace) -> int:
         return 0
 
     results = []
-    for each in tqdm(chosen, unit="experiment", disable=None, leave=False):
-        with atomic_path(arguments.out / f"{each.name}.png") as scratch:
-            checks, figure = each.run(arguments.seed)
-            figure.savefig(scratch, dpi=110)
+    outcomes = reproduce([each.name for each in chosen], arguments.seed, arguments.out)
+    for each, checks in zip(chosen, outcomes, strict=True):
         holds = all(check.holds for check in checks)
         bounds = "; ".join(f"{check.label}: {check.bounds}" for check in checks)
         results.append(
@@ -53,10 +48,10 @@ def run(arguments: argparse.Namespace) -> int:
             }
         )
         if not arguments.json:
-            tqdm.write(f"{each.name}: {'holds' if holds else 'DOES NOT HOLD'}")
+            print(f"{each.name}: {'holds' if holds else 'DOES NOT HOLD'}")
             for check in checks:
                 verdict = "" if check.holds else "  FAILS"
-                tqdm.write(f"  {check.label:<48} {check.value:>9.3g}  {check.bounds}{verdict}")
+                print(f"  {check.label:<48} {check.value:>9.3g}  {check.bounds}{verdict}")
     if arguments.json:
         print(json.dumps(results, indent=1))
     print(f"The figures are in {arguments.out}", file=sys.stderr)

@@ -152,6 +152,8 @@ class ServoHead:
             self.fault = stray_joint(self._settings, angles)
             if self.fault is not None:
                 return
+        elif not np.array_equal(angles, bus.read() or [], equal_nan=True):
+            return  # a reply has no checksum, and the servo would leap to whatever noise made of it
         elif any(map(math.isnan, angles)):
             if self._first_pulse_at is None and self._sent_at == -math.inf:
                 self._first_pulse_at = now + _WARNING
