@@ -14,8 +14,6 @@ _ROOT = Path(__file__).parents[1]
 # Parsing each file with `ast` would add a tenth of a second to every start.
 _IMPORT = re.compile(rb"^(?:from|import) (cogbot[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
 
-UNCACHED = "no folder can keep the compiled kernels, so every start is slow; set NUMBA_CACHE_DIR to one"
-
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
     """Compiles a function at its first call, with `njit`'s options, and keeps the result on disk."""
@@ -36,7 +34,9 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
 
 @functools.cache
 def _warn_once() -> None:
-    logging.getLogger(__name__).warning("cogbot: %s", UNCACHED)
+    logging.getLogger(__name__).warning(
+        "cogbot: no folder can keep the compiled kernels, so every start is slow; set NUMBA_CACHE_DIR to one"
+    )
 
 
 @functools.cache

@@ -1,5 +1,6 @@
 """What every node shares: parameters, diagnostics, and a life that always ends in `stop`."""
 
+import contextlib
 import gc
 import importlib.metadata
 import math
@@ -27,7 +28,7 @@ from cogbot.errors import InputError, unknown
 from cogbot.nodes.loop import Loop
 from cogbot.nodes.runner import STOP_SIGNALS
 from cogbot.settings import graphs, topics
-from cogbot.settings.arguments import state_folder
+from cogbot.settings.arguments import state_folder, user_path
 from cogbot.settings.declaration import AnySettings
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
@@ -228,11 +229,19 @@ def start_ros(words: Sequence[str] = (), with_profile: bool = True) -> None:
     if with_profile and not any(users):
         os.environ.update([fast_dds_profile()])
     try:
-        rclpy.init(args=["cogbot", *words], signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(args=["cogbot", *_log_arguments(), *words], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise InputError(f"ROS 2 did not start: {' '.join(str(error).split())}") from error
     if stray := remove_ros_args(["cogbot", *words])[1:]:
         raise InputError(f"a node takes --ros-args -p name:=value; got {stray[0]!r}")
+
+
+def _log_arguments() -> list[str]:
+    """ROS would not start without its log file, which a service with no home folder cannot write."""
+    folder = user_path(os.environ.get("ROS_LOG_DIR") or f"{os.environ.get('ROS_HOME') or '~/.ros'}/log")
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return [] if os.access(folder, os.W_OK) else ["--ros-args", "--disable-external-lib-logs", "--"]
 
 
 def run_node(node_class: type[CogbotNode[Any]], words: Sequence[str]) -> NoReturn:

@@ -41,8 +41,9 @@ _TO_COARSE = _pooling(np.linspace(-1, 1, _FINE), np.linspace(-1, 1, _COARSE), 0.
 def describe(image: Image, box: Box) -> Look:
     """`box` must touch the BGR image."""
     left, top = max(0, round(box.x)), max(0, round(box.y))
-    left, top = min(left, image.shape[1] - 1), min(top, image.shape[0] - 1)
-    crop = image[top : max(top + 1, round(box.y + box.h)), left : max(left + 1, round(box.x + box.w))]
+    # Two pixels wide at least, as OpenCV 4.5.4 cannot resize a single one.
+    left, top = min(left, image.shape[1] - 2), min(top, image.shape[0] - 1)
+    crop = image[top : max(top + 1, round(box.y + box.h)), left : max(left + 2, round(box.x + box.w))]
     method = cv2.INTER_AREA if min(crop.shape[:2]) > _SIDE else cv2.INTER_LINEAR
     patch = cv2.GaussianBlur(cv2.resize(crop, (_SIDE, _SIDE), interpolation=method), (3, 3), 0)
     colours, edges, means = _histograms(np.asarray(patch, np.uint8), _WINDOW, _CORE)
