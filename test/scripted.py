@@ -34,7 +34,7 @@ class Oracle:
             bearing = self._bearing(self.robot.scene_time - (arrived - stamp))
             particles = bearing + np.random.default_rng(0).normal(0, 0.01, (400, 2))
             box = self.selected.around(self.view.pixel(bearing), self.selected[2:])
-            self.sighting = SimpleNamespace(bearing=bearing, box=box, particles=particles, confidence=1.0)
+            self.sighting = SimpleNamespace(bearing=bearing, box=box, particles=particles, seen=True)
 
     def select(self, box):
         self.selected, self.mode = box, "tracking"

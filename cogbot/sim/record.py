@@ -92,6 +92,6 @@ class Record:
 
     def note_sighting(self, gaze: Any) -> None:
         """What a `Gaze` has just seen. It stands in for the truth on a real robot."""
-        if gaze.view is not None and gaze.sighting is not None and gaze.sighting.confidence >= 0.5:
+        if gaze.view is not None and gaze.sighting is not None and gaze.sighting.seen:
             self.estimates.add(gaze.exposure, gaze.sighting.bearing)
             self.headings.add(gaze.exposure, gaze.view.heading)

@@ -67,7 +67,7 @@ def _project(to_picture: tuple, x: float, y: float) -> tuple:
 @compiled(fastmath=True)
 def _misses(corners: NDArray, to_picture: tuple, tiled: bool) -> bool:
     """Whether four rays all pass on one side of the picture, or all point away from it."""
-    sides = 1 if tiled else 31
+    sides = 0b00001 if tiled else 0b11111  # a bit each for behind, left, right, above and below
     for corner in range(4):
         u, v, w = _project(to_picture, corners[0, corner], corners[1, corner])
         sides &= (w <= 0) + 2 * (u < -0.1 * w) + 4 * (u > 1.1 * w) + 8 * (v < -0.1 * w) + 16 * (v > 1.1 * w)

@@ -6,7 +6,17 @@ from typing import Any
 import numpy as np
 
 from cogbot.experiments.experiment import Check, Run, experiment
-from cogbot.gaze.free_energy import BIN, DEGREES, HIERARCHICAL, INITIATION, PERIOD, SMOOTH, Pursuit, pursue
+from cogbot.gaze.free_energy import (
+    BIN,
+    DEGREES,
+    HIERARCHICAL,
+    INITIATION,
+    PERIOD,
+    SMOOTH,
+    Pursuit,
+    Variant,
+    pursue,
+)
 from cogbot.geometry.arrays import Floats
 
 MODEL = "active-inference"
@@ -34,9 +44,18 @@ def _swings(pursuit: Pursuit) -> tuple[float, float]:
     return float(np.ptp(pursuit.lag[32:48])), float(np.ptp(pursuit.lag[48:64]))
 
 
-def _onset_lags(pursuit: Pursuit) -> tuple[float, float]:
-    """Signed, as the largest absolute lag comes on the target's return."""
-    return float(pursuit.lag[16:24].max()), float(pursuit.lag[48:56].max())
+def _onset_ratios(run: Run, stimulus: Floats, variants: dict[str, Variant]) -> list[float]:
+    """Draws each variant, and returns its lag at the second cycle's onset over that at the first."""
+    ratios = []
+    for axes, (title, variant) in zip(run.panels(len(variants)), variants.items(), strict=True):
+        pursuit = pursue(variant, stimulus, math.exp(8))
+        # Signed, as the largest absolute lag comes on the target's return.
+        first, second = DEGREES * pursuit.lag[16:24].max(), DEGREES * pursuit.lag[48:56].max()
+        overall = DEGREES * math.sqrt(np.mean(pursuit.lag[48:80] ** 2))
+        lags = f"onset lag {first:.2f}°, then {second:.2f}°\nRMS lag in the second cycle {overall:.2f}°"
+        _draw(axes, f"{title}\n{lags}", pursuit)
+        ratios.append(second / first)
+    return ratios
 
 
 @experiment(MODEL)
@@ -93,14 +112,7 @@ def pursuit_contrast(run: Run) -> list[Check]:
 @experiment(MODEL)
 def smooth_pursuit(run: Run) -> list[Check]:
     """If gaze and target are believed to share a hidden cause, the eye lags less in a sine's second cycle."""
-    ratios = []
-    for axes, title, variant in zip(
-        run.panels(2), ("smooth", "initiation"), (SMOOTH, INITIATION), strict=True
-    ):
-        pursuit = pursue(variant, _SINE, math.exp(8))
-        first, second = _onset_lags(pursuit)
-        ratios.append(second / first)
-        _draw(axes, f"{title}: onset lag {DEGREES * first:.2f}°, then {DEGREES * second:.2f}°", pursuit)
+    ratios = _onset_ratios(run, _SINE, {"smooth": SMOOTH, "initiation": INITIATION})
     return [
         Check("second onset lag over first", ratios[0], below=0.85),
         Check("control: the initiation model's", ratios[1], above=1),
@@ -111,16 +123,7 @@ def smooth_pursuit(run: Run) -> list[Check]:
 def anticipation(run: Run) -> list[Check]:
     """With an oscillator above it, the eye anticipates a half-sine's second onset. That compares two cycles
     of one model; the figure also compares the two models."""
-    ratios = []
-    for axes, title, variant in zip(
-        run.panels(2), ("with oscillator", "without"), (HIERARCHICAL, SMOOTH), strict=True
-    ):
-        pursuit = pursue(variant, _HEMI_SINE, math.exp(8))
-        first, second = _onset_lags(pursuit)
-        ratios.append(second / first)
-        overall = DEGREES * math.sqrt(np.mean(pursuit.lag[48:80] ** 2))
-        lags = f"onset lag {DEGREES * first:.2f}°, then {DEGREES * second:.2f}°"
-        _draw(axes, f"{title}\n{lags}\nRMS lag in the second cycle {overall:.2f}°", pursuit)
+    ratios = _onset_ratios(run, _HEMI_SINE, {"with oscillator": HIERARCHICAL, "without": SMOOTH})
     return [
         Check("second onset lag over first", ratios[0], below=0.8),
         Check("control: with no oscillator", ratios[1], 0.97, 1.03),

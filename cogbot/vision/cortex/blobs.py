@@ -47,13 +47,7 @@ class SteadiedFinder(ABC):
         blobs = _blobs(self.evidence(window)) if window else []
         followed = [] if window is None or window.fresh else self._followed
         slide = window.slide if window else np.zeros(2)
-        self._followed = [
-            (
-                blob,
-                1 + max((streak for before, streak in followed if _follows(blob, before, slide)), default=0),
-            )
-            for blob in blobs
-        ]
+        self._followed = [(blob, _streak(blob, followed, slide)) for blob in blobs]
         if window is None or not blobs or self._followed[0][1] < _CONFIRMATIONS:
             return None
         box = _tightened(blobs[0], window)
@@ -70,8 +64,11 @@ def to_cells(picture: Singles) -> Singles:
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.float32)
 
 
-def _follows(blob: Box, before: Box, slide: Floats) -> bool:
-    return math.dist(blob.centre, before.centre + slide) < max(blob.w, blob.h)
+def _streak(blob: Box, before: list[tuple[Box, int]], slide: Floats) -> int:
+    """For how many frames a blob has lasted, given the last frame's blobs and the background's slide."""
+    reach = max(blob.w, blob.h)
+    near = (streak for other, streak in before if math.dist(blob.centre, other.centre + slide) < reach)
+    return 1 + max(near, default=0)
 
 
 def _blobs(evidence: Singles) -> list[Box]:
