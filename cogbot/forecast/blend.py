@@ -9,15 +9,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogbot.compiling import compiled
-from cogbot.forecast.trail import HORIZONS, PENDING, Indices, Trail
+from cogbot.forecast.kernels import AXES, TINY, State, floats, helper, kernel, layout, zeroed
+from cogbot.forecast.trail import HORIZON_AT_KNOT, HORIZON_COUNT, HORIZONS, Trail
 from cogbot.geometry.arrays import Floats
 
-PRIOR, DOUBT = range(2)
-# A rival's record: its squared errors, the blend's on the same occasions, their count, and its form, which
-# runs from -1 (of late always far worse than the blend) to 1 (always far better).
-_ERROR, _BLENDS, _COUNT, _FORM = range(4)
-_TINY = 1e-60  # keeps the ratios of a perfectly still track finite
+MOST_RIVALS = 64
+VECTOR = 8  # rivals come in whole vectors, filled up with ones that never speak
+# A rival's record: its squared errors, the blend's on the same occasions, their count, its form, which runs
+# from -1 (of late always far worse than the blend) to 1 (always far better), and its weight.
+_ERROR, _BLENDS, _COUNT, _FORM, _WEIGHT = range(5)
 _WORST = 8.0  # an error counts for at most this many usual ones, so that a rival can live it down
 _MEMORY = 100.0  # judged forecasts over which errors are compared; longer horizons take more
 _FORM_MEMORY = 12.0
@@ -25,7 +25,11 @@ _FORM_MEMORY = 12.0
 _UPSET, _SLUMP = 8.0, 3.0
 _TELLING = 3  # the index of a horizon that is soon judged, yet long enough to tell rivals apart
 _MOST_DOUBT, _DOUBT_FADING = 100.0, 0.91  # it lasts about as long as the past that a learner sees
-_MISS, _FADING = range(2)  # a rival's last few squared errors at the shortest horizon, and its doubt
+# A far forecast errs much as the one before it did, so a thrifty blend looks at only one in so many.
+_STRIDES = np.array([1, 1, 2, 2, 4, 4, 4, 8, 8, 8, 16, 16, 16, 16])
+# Forecasts wait to be judged in a ring for each horizon, just long enough for steps of half a tick.
+_RINGS = (2 ** np.ceil(np.log2(2 * HORIZONS))).astype(int)
+_RING_STARTS, _SLOTS = np.cumsum(_RINGS) - _RINGS, int(_RINGS.sum())
 
 
 class Temper(NamedTuple):
@@ -39,240 +43,236 @@ class Temper(NamedTuple):
     tolerance: float  # a rival fades while its last few squared errors are over this many times the least
     teamwork: float = 0.0  # a rival is judged this share of the way to the blend, which rewards balancing it
     pooling: float = 0.0  # what the other axes' verdicts are worth
+    thrifty_after: float = math.inf  # [steps]
 
 
-@compiled(error_model="numpy")
+_BLEND = layout(
+    **dict.fromkeys(Temper._fields, float),
+    axes=int,
+    rivals=int,
+    first_step=int,
+    borrowings=floats(HORIZON_COUNT),
+    forecasts=floats(HORIZON_COUNT, AXES, MOST_RIVALS),
+    doubts=floats(AXES, MOST_RIVALS),
+    records=floats(HORIZON_COUNT, AXES, 5, MOST_RIVALS),
+    usual=floats(HORIZON_COUNT, AXES),  # the blend's mean squared error
+    judged=floats(HORIZON_COUNT, AXES),
+    scales=floats(HORIZON_COUNT, AXES),  # that make the weights add up to 1
+    own_moves=(np.float32, (_SLOTS, AXES)),
+    latest=floats(AXES, MOST_RIVALS),  # the last few squared errors at the shortest horizon
+    fading=floats(AXES, MOST_RIVALS),  # what is left of earlier doubts
+    shocks=floats(AXES, MOST_RIVALS),
+    verdicts=floats(1 + HORIZON_COUNT, AXES, MOST_RIVALS),  # the priors, then each horizon's error ratios
+    pooled=floats(MOST_RIVALS),
+)
+
+
+@helper
 def _of_late(form: float) -> float:
     """A rival's variance over the blend's, going by its form, if their errors are independent."""
-    return ((1.0 - form) / (1.0 + form + 1e-9)) ** 2 + _TINY
+    root = (1.0 - form) / max(1.0 + form, 1e-9)
+    return root * root + TINY
 
 
-@compiled(error_model="numpy")
-def _judge(
-    temper: Temper,
-    pending: Floats,
-    due: Indices,
-    truths: Floats,
-    records: Floats,
-    scales: Floats,
-    latest: Floats,
-    slight: float,
-    resting: bool,
-) -> None:
+@helper
+def _turn(k: int, step: int, thrifty_from: float) -> tuple[int, int]:
+    """Where a step's forecasts for a horizon wait, and how many they count for: 0 if they are passed over."""
+    stride = _STRIDES[k] if step > thrifty_from else 1
+    return _RING_STARTS[k] + (step & (_RINGS[k] - 1)), stride * ((step + k) & (stride - 1) == 0)
+
+
+@kernel
+def _judge(state: State, trails: State, pending: Floats, floor: float) -> None:
     """Errors count in units of the blend's recent ones, so that a wild spell does not outweigh the rest."""
-    rivals, floor = records.shape[3], slight * slight * resting + _TINY
-    for row in range(len(due)):
-        k, slot = due[row, 0], due[row, 1]
-        pace = 1.0 / (_FORM_MEMORY + 2.0 * HORIZONS[k])
-        for axis in range(truths.shape[1]):
-            truth = truths[row, axis]
-            own_miss = pending[slot, k, axis, rivals] - truth
+    blend, trail = state[0], trails[0]
+    latest, teamwork = blend.latest, blend.teamwork
+    for row in range(trail.due):
+        k, step = HORIZON_AT_KNOT[trail.due_knots[row]], trail.due_steps[row]
+        if k < 0 or step < blend.first_step:
+            continue
+        slot, stride = _turn(k, step, blend.first_step + blend.thrifty_after)
+        if not stride:
+            continue
+        pace = stride / (_FORM_MEMORY + 2.0 * HORIZONS[k])
+        for axis in range(blend.axes):
+            move = trail.moves[row, axis]
+            own_miss = blend.own_moves[slot, axis] - move
             if math.isnan(own_miss):
                 continue
-            own = own_miss**2 + floor
-            count = scales[k, axis, 1] = scales[k, axis, 1] + 1.0
-            scales[k, axis, 0] += (own - scales[k, axis, 0]) / min(count, temper.scale_memory)
-            unit = 1.0 / scales[k, axis, 0]
-            worst = _WORST * max(1.0, own * unit)
+            own = own_miss * own_miss + floor
+            count = blend.judged[k, axis] = blend.judged[k, axis] + stride
+            blend.usual[k, axis] += (own - blend.usual[k, axis]) * stride / min(count, blend.scale_memory)
+            unit = stride / blend.usual[k, axis]
+            worst = _WORST * max(1.0 * stride, own * unit)
             # The memory grows with age, as what rivals did while they were learning says little.
-            keep = 1.0 - 1.0 / min(_MEMORY * (1.0 + 0.2 * HORIZONS[k]), 10.0 + 0.25 * count)
-            record = records[k, axis]
-            for rival in range(rivals):
-                miss = pending[slot, k, axis, rival] - truth
-                if not math.isnan(miss):
-                    squared = (miss + temper.teamwork * (own_miss - miss)) ** 2 + floor
-                    record[_ERROR, rival] = keep * record[_ERROR, rival] + min(squared * unit, worst)
-                    record[_BLENDS, rival] = keep * record[_BLENDS, rival] + own * unit
-                    record[_COUNT, rival] = keep * record[_COUNT, rival] + 1.0
-                    squared = miss * miss + floor
-                    record[_FORM, rival] += pace * ((own - squared) / (own + squared) - record[_FORM, rival])
-                    if record[_FORM, rival] > 0.3:
-                        earned = _UPSET * _of_late(record[_FORM, rival]) * record[_BLENDS, rival]
-                        record[_ERROR, rival] = min(record[_ERROR, rival], earned)
+            keep = math.exp(-stride / min(_MEMORY * (1.0 + 0.2 * HORIZONS[k]), 9.5 + 0.25 * count))
+            record = blend.records[k, axis]
+            for rival in range(pending.shape[2]):
+                miss = pending[slot, axis, rival] - move
+                if abs(miss) < math.inf:
+                    shared, squared = miss + teamwork * (own_miss - miss), miss * miss + floor
+                    error = keep * record[_ERROR, rival] + min((shared * shared + floor) * unit, worst)
+                    blends = record[_BLENDS, rival] = keep * record[_BLENDS, rival] + own * unit
+                    record[_COUNT, rival] = keep * record[_COUNT, rival] + stride
+                    form = (1.0 - pace) * record[_FORM, rival] + pace * (own - squared) / (own + squared)
+                    record[_FORM, rival] = form
+                    record[_ERROR, rival] = min(
+                        error, _UPSET * _of_late(form) * blends if form > 0.3 else error
+                    )
                     if k == 0:
-                        latest[axis, rival, _MISS] += 0.4 * (squared - latest[axis, rival, _MISS])
+                        latest[axis, rival] += 0.4 * (squared - latest[axis, rival])
 
 
-@compiled(error_model="numpy")
-def _withdraw(record: Floats, leaver: int) -> None:
-    """The others' records are against a blend that the leaver may have led, so they count for less."""
-    lead = 1.0 / _TINY
-    for rival in range(record.shape[1]):
-        if rival != leaver and record[_BLENDS, rival] > 0.0:
-            lead = min(lead, max(record[_ERROR, rival] / record[_BLENDS, rival], 1.0))
-    for rival in range(record.shape[1]):
-        keep = 0.0 if rival == leaver else 1.0 / lead**2
-        record[_ERROR, rival] *= keep / lead
-        for tally in (_BLENDS, _COUNT, _FORM):
-            record[tally, rival] *= keep
-
-
-@compiled(error_model="numpy")
-def _rank(
-    temper: Temper,
-    outlooks: Floats,
-    forecasts: Floats,
-    records: Floats,
-    latest: Floats,
-    ratios: Floats,
-    slight: float,
-) -> None:
-    """Fills `ratios` with each rival's expected squared error, as a multiple of the blend's."""
-    horizons, axes, rivals = forecasts.shape
-    verdicts, shocks = np.empty(rivals), np.empty(rivals)
-    for axis in range(axes):
-        calmest = 1.0 / _TINY
+@kernel
+def _screen(state: State, slight: float) -> None:
+    """Clears the record of a rival that has fallen silent, and finds those that are in sudden trouble."""
+    blend = state[0]
+    records, latest, fading, priors = blend.records, blend.latest, blend.fading, blend.verdicts[0]
+    rivals = blend.rivals
+    for axis in range(blend.axes):
+        calmest = 1.0 / TINY
         for rival in range(rivals):
-            if math.isnan(forecasts[0, axis, rival]):
-                latest[axis, rival, _MISS] = 0.0
-                # A leader that was sure of itself has lost a strong pattern, and whoever else had learned it
-                # will go on replaying it. `ratios` still holds the last step's weights.
-                if ratios[_TELLING, axis, rival] > 0.5 and outlooks[rival, axis, PRIOR] < 1.0:
-                    latest[axis, 1:, _FADING] = _MOST_DOUBT
-                    latest[axis, rival, _FADING] = 0.0
-                for k in range(horizons):
-                    if records[k, axis, _COUNT, rival] > 0.0:
-                        _withdraw(records[k, axis], rival)
-            elif records[0, axis, _COUNT, rival] > 3.0:
-                calmest = min(calmest, latest[axis, rival, _MISS])
+            if not math.isnan(blend.forecasts[0, axis, rival]):
+                if records[0, axis, _COUNT, rival] > 3.0 and latest[axis, rival] < calmest:
+                    calmest = latest[axis, rival]
+                continue
+            latest[axis, rival] = 0.0
+            # A leader that was sure of itself has lost a strong pattern, and whoever else had learned it will
+            # go on replaying it.
+            weight = records[_TELLING, axis, _WEIGHT, rival] * blend.scales[_TELLING, axis]
+            if weight > 0.5 and priors[axis, rival] < 1.0:
+                for other in range(1, rivals):
+                    fading[axis, other] = _MOST_DOUBT * (other != rival)
+            for k in range(HORIZON_COUNT):
+                record = records[k, axis]
+                if record[_COUNT, rival] > 0.0:
+                    # The others' records are against a blend that it may have led, so they count for less.
+                    lead = 1.0 / TINY
+                    for other in range(rivals):
+                        if other != rival and record[_BLENDS, other] > 0.0:
+                            lead = min(lead, max(record[_ERROR, other] / record[_BLENDS, other], 1.0))
+                    for tally in range(_WEIGHT):
+                        keep = 1.0 / (lead * lead * (lead if tally == _ERROR else 1.0))
+                        for other in range(rivals):
+                            record[tally, other] *= keep * (other != rival)
         for rival in range(rivals):
-            doubt = min(
-                max(outlooks[rival, axis, DOUBT], _DOUBT_FADING * latest[axis, rival, _FADING]), _MOST_DOUBT
+            doubt = min(max(blend.doubts[axis, rival], _DOUBT_FADING * fading[axis, rival]), _MOST_DOUBT)
+            fading[axis, rival] = doubt * (doubt > 1e-9)
+            usual = max(calmest, slight * slight * (priors[axis, rival] < 1.0)) + TINY
+            blend.shocks[axis, rival] = (1.0 + doubt) * max(
+                1.0, latest[axis, rival] / (blend.tolerance * usual)
             )
-            latest[axis, rival, _FADING] = doubt
-            usual = max(calmest, slight * slight) if outlooks[rival, axis, PRIOR] < 1.0 else calmest
-            shocks[rival] = (1.0 + doubt) * max(1.0, latest[axis, rival, _MISS] / (temper.tolerance * usual))
-            verdicts[rival] = outlooks[rival, axis, PRIOR]
-        for k in range(horizons):
-            borrowing = temper.borrowing * HORIZONS[k] ** temper.reliance
-            for rival in range(rivals):
-                error = records[k, axis, _ERROR, rival] + borrowing * verdicts[rival]
-                verdicts[rival] = error / (records[k, axis, _BLENDS, rival] + borrowing)
-            for rival in range(rivals):
-                form = records[k, axis, _FORM, rival]
-                slump = _of_late(form) * (form < 0.0) * (1.0 / _SLUMP)
-                ratios[k, axis, rival] = max(verdicts[rival], slump) * shocks[rival]
 
 
-@compiled(error_model="numpy")
-def _weigh(temper: Temper, forecasts: Floats, records: Floats, weights: Floats, kept: Floats) -> None:
-    """Turns the ratios in `weights` into weights. `kept` gets the forecasts, then their blend."""
-    horizons, axes, rivals = forecasts.shape
-    merits = np.empty(rivals)
-    for k in range(horizons):
-        for rival in range(rivals):
-            merits[rival] = 0.0
-            for axis in range(axes):
-                merits[rival] += 1.0 / (weights[k, axis, rival] * axes)
+@kernel
+def _weigh(state: State, trails: State, pending: Floats, out: Floats, column: int) -> None:
+    """A rival's merit is the blend's expected squared error over its own."""
+    blend, trail = state[0], trails[0]
+    verdicts, pooled, forecasts = blend.verdicts, blend.pooled, blend.forecasts
+    axes, rivals = blend.axes, pending.shape[2]
+    for k in range(HORIZON_COUNT):
+        slot, stride = _turn(k, trail.newest, blend.first_step + blend.thrifty_after)
+        borrowing = blend.borrowings[k]
+        for axis in range(axes if stride else 0):
+            record = blend.records[k, axis]
+            for rival in range(rivals):
+                error = record[_ERROR, rival] + borrowing * verdicts[k, axis, rival]
+                verdict = verdicts[k + 1, axis, rival] = error / (record[_BLENDS, rival] + borrowing)
+                slump = _of_late(record[_FORM, rival]) * (record[_FORM, rival] < 0.0) / _SLUMP
+                merit = record[_WEIGHT, rival] = 1.0 / (
+                    max(verdict, slump) * blend.shocks[axis, rival] + TINY
+                )
+                pooled[rival] = pooled[rival] * (axis > 0) + merit / axes
         for axis in range(axes):
-            count = records[k, axis, _COUNT, 0]
-            pooling = temper.pooling / (temper.pooling + count + 1.0)
-            sharpness = temper.sharpness + temper.sharpening * count / HORIZONS[k]
-            best, total, blended = _TINY, 0.0, 0.0
+            record, position = blend.records[k, axis], trail.position[axis]
+            if stride:
+                pooling = blend.pooling / (blend.pooling + record[_COUNT, 0] + 1.0)
+                sharpness = blend.sharpness + blend.sharpening * record[_COUNT, 0] / HORIZONS[k]
+                best_bits = 0  # positive floats sort as their bits do, and an integer maximum is vectorised
+                for rival in range(rivals):
+                    merit = (1.0 - pooling) * record[_WEIGHT, rival] + pooling * pooled[rival]
+                    merit = record[_WEIGHT, rival] = 0.0 if math.isnan(forecasts[k, axis, rival]) else merit
+                    best_bits = max(best_bits, np.float64(merit).view(np.int64))
+                best = np.int64(best_bits).view(np.float64)
+                for rival in range(rivals):
+                    root = 1.0 - sharpness * (best / record[_WEIGHT, rival] - 1.0)
+                    record[_WEIGHT, rival] = root * root * root * root if root > 0.0 else 0.0
+                    pending[slot, axis, rival] = forecasts[k, axis, rival] - position
+            total = blended = 0.0
             for rival in range(rivals):
-                merit = (1.0 - pooling) / weights[k, axis, rival] + pooling * merits[rival]
-                weights[k, axis, rival] = _TINY**2 if math.isnan(forecasts[k, axis, rival]) else merit
-                best = max(best, weights[k, axis, rival])
-            for rival in range(rivals):
-                excess = sharpness * (best / weights[k, axis, rival] - 1.0)
-                weight = weights[k, axis, rival] = (1.0 - excess) ** 4 if excess < 1.0 else 0.0
-                kept[k, axis, rival] = forecasts[k, axis, rival]
-                if weight > 0.0:
-                    total += weight
-                    blended += weight * forecasts[k, axis, rival]
-            kept[k, axis, rivals] = blended / total
-            scale = 1.0 / max(total, 1.0)
-            for rival in range(rivals):
-                weights[k, axis, rival] *= scale
+                weight, move = record[_WEIGHT, rival], forecasts[k, axis, rival] - position
+                total += weight
+                blended += weight * move if weight > 0.0 else 0.0
+            blend.scales[k, axis] = 1.0 / max(total, 1.0)
+            blend.own_moves[slot, axis] = blended / total
+            out[k, axis, column] = position + blended / total
 
 
-@compiled()
-def _step(
-    fields: tuple[float, ...],
-    slight: float,
-    resting: bool,
-    outlooks: Floats,
-    forecasts: Floats,
-    due: Indices,
-    truths: Floats,
-    kept: Floats,
-    pending: Floats,
-    records: Floats,
-    scales: Floats,
-    latest: Floats,
-    weights: Floats,
-) -> None:
-    temper = Temper(*fields)
-    _judge(temper, pending, due, truths, records, scales, latest, slight, resting)
-    _rank(temper, outlooks, forecasts, records, latest, weights, slight)
-    _weigh(temper, forecasts, records, weights, kept)
-
-
-@compiled(error_model="numpy")
-def _mix(weights: Floats, horizons: Floats, forecasts: Floats) -> Floats:
+@kernel
+def _mix(state: State, horizons: Floats, forecasts: Floats, out: Floats, column: int) -> None:
     """The weights follow a quadratic B-spline, as a quick change of weight would put a bend in the path."""
-    count, axes, rivals = forecasts.shape
-    out = np.empty((count, axes))
-    last = len(HORIZONS) - 1
-    for row in range(count):
+    blend = state[0]
+    records, scales, last = blend.records, blend.scales, HORIZON_COUNT - 1
+    for row in range(len(horizons)):
         k = 0
         while k < last - 1 and HORIZONS[k + 1] < horizons[row]:
             k += 1
         index = k + min(max((horizons[row] - HORIZONS[k]) / (HORIZONS[k + 1] - HORIZONS[k]), 0.0), 1.0)
         k = int(index + 0.5)
+        lower, upper = k - (k > 0), k + (k < last)
         below, above = (0.5 + k - index) ** 2 / 2, (0.5 + index - k) ** 2 / 2
-        for axis in range(axes):
+        for axis in range(blend.axes):
             total = blended = 0.0
-            for rival in range(rivals):
-                if not math.isnan(forecasts[row, axis, rival]):
-                    weight = (1.0 - below - above) * weights[k, axis, rival] + (rival == 0) * _TINY
-                    weight += below * weights[max(k - 1, 0), axis, rival]
-                    weight += above * weights[min(k + 1, last), axis, rival]
-                    total += weight
-                    blended += weight * forecasts[row, axis, rival]
-            out[row, axis] = blended / total
-    return out
+            for rival in range(forecasts.shape[2]):
+                weight = (1.0 - below - above) * scales[k, axis] * records[k, axis, _WEIGHT, rival] + TINY
+                weight += below * scales[lower, axis] * records[lower, axis, _WEIGHT, rival]
+                weight += above * scales[upper, axis] * records[upper, axis, _WEIGHT, rival]
+                forecast = forecasts[row, axis, rival]
+                total += 0.0 if math.isnan(forecast) else weight
+                blended += 0.0 if math.isnan(forecast) else weight * forecast
+            out[row, axis, column] = blended / total
 
 
 class Blend:
     """Forecasts are (horizon, axis, rival) arrays, in which NaN is a rival with nothing to say.
 
-    `outlooks[rival, axis]` is what a rival says of itself. PRIOR is its expected squared error before any is
-    judged, as a multiple of the blend's. DOUBT is the share by which it expects to do worse than its record
-    now.
+    `priors` and `doubts` are what a rival says of itself, as (axis, rival). A prior is its expected squared
+    error before any is judged, as a multiple of the blend's. A doubt is the share by which it expects to do
+    worse than its record now.
     """
 
-    def __init__(self, priors: Floats, axes: int, temper: Temper) -> None:
-        horizons, rivals = len(HORIZONS), len(priors)
-        self.outlooks = np.zeros((rivals, axes, 2))
-        self.outlooks[:, :, PRIOR] = priors[:, None]
-        self._temper = tuple(temper)  # numba is several times slower to take a named one
-        self._pending = np.empty((PENDING, horizons, axes, rivals + 1))  # the last column is the blend's own
-        self._pending[0] = math.nan
-        self._weights = np.zeros((horizons, axes, rivals))
-        records = np.zeros((horizons, axes, 4, rivals))
-        scales = np.zeros((horizons, axes, 2))  # the blend's mean squared error, and its count
-        self._state = self._pending, records, scales, np.zeros((axes, rivals, 2)), self._weights
+    def __init__(self, trail: Trail, priors: Floats, temper: Temper) -> None:
+        self._trail = trail.state
+        self._state = state = zeroed(_BLEND)
+        for name, value in temper._asdict().items():
+            state[name] = value
+        state["axes"], state["rivals"], state["first_step"] = trail.axes, len(priors), max(trail.steps, 1)
+        state["borrowings"] = temper.borrowing * HORIZONS**temper.reliance
+        self.forecasts, self.priors, self.doubts = (
+            state["forecasts"][0],
+            state["verdicts"][0, 0],
+            state["doubts"][0],
+        )
+        self.forecasts.fill(math.nan)
+        self.priors[:, : len(priors)] = priors
+        self.shape = trail.axes, len(priors) + -len(priors) % VECTOR  # of the forecasts for one horizon
+        self._pending = np.empty((_SLOTS, *self.shape), np.float32)  # as moves, which need few digits
 
-    def step(self, trail: Trail, forecasts: Floats, slight: float = 0.0, resting: bool = False) -> Floats:
-        """Judges what has fallen due, takes the rivals' forecasts for `HORIZONS`, and returns their blend.
+    def step(self, out: Floats, column: int, slight: float = 0.0, resting: bool = False) -> None:
+        """Judges what has fallen due, and puts the blend of `forecasts`, for `HORIZONS`, in a column of `out`.
 
         A miss under `slight` is no shock to a rival that is sure of itself. While the target is `resting`,
         such misses do not tell rivals apart.
         """
-        kept, scored = self._pending[trail.slot], trail.scored
-        _step(
-            self._temper,
-            slight,
-            resting,
-            self.outlooks,
-            forecasts,
-            scored.due,
-            scored.truths,
-            kept,
-            *self._state,
-        )
-        return kept[:, :, -1].copy()
+        _judge(self._state, self._trail, self._pending, slight * slight + TINY if resting else TINY)
+        _screen(self._state, slight)
+        _weigh(self._state, self._trail, self._pending, out, column)
 
-    def mix(self, horizons: Floats, forecasts: Floats) -> Floats:
-        return _mix(self._weights, horizons, forecasts)
+    def blank(self, horizons: int) -> Floats:
+        """Forecasts for `mix`, in which no rival has spoken yet."""
+        forecasts = np.empty((horizons, *self.shape))
+        forecasts.fill(math.nan)
+        return forecasts
+
+    def mix(self, horizons: Floats, forecasts: Floats, out: Floats, column: int) -> None:
+        _mix(self._state, horizons, forecasts, out, column)

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from cogbot.compiling import compiled
+from cogbot.forecast.kernels import State, floats, kernel, layout, zeroed
 from cogbot.geometry.arrays import Floats
 
 _PHASE, _FREQUENCY, _GAIN, _GAIN_RATE, _CENTRE, _CENTRE_RATE, _SHAPE = range(7)
@@ -23,94 +23,126 @@ DRIFTS = np.array(
 _STEADY = 5  # of those; the rest follow almost anything, and so cannot tell when the pattern breaks
 _FITTING_DRIFT = np.array([(1e-2, 2e-3)])
 _NOISE_MEMORY = 30.0  # [observations]
+_FILTERS = len(DRIFTS)
+_WIDEST = 72  # the longest state, filled up to whole vectors
+_BATCH = 64  # horizons that are worked on side by side
+_FALLING = np.repeat(np.arange(1.0, _MOST_HARMONICS + 1) ** -4, 2)  # a corner's harmonics fall as 1/k^2
+_CYCLE = layout(
+    filters=int,
+    count=int,  # of the numbers in a state
+    size=float,
+    period=float,
+    drifts=floats(_FILTERS, 2),
+    noises=floats(_FILTERS),
+    samples=floats(2, _MOST_SAMPLES),  # the intervals and positions to follow next
+    slopes=floats(_WIDEST),
+    gains=floats(_WIDEST),
+    waves=floats(4, _BATCH),
+    states=floats(_FILTERS, _WIDEST),
+    covariances=floats(_FILTERS, _WIDEST, _WIDEST),
+)
 
 
-@compiled(fastmath={"reassoc", "contract"})
-def _follow(
-    states: Floats,
-    covariances: Floats,
-    noises: Floats,
-    drifts: Floats,
-    size: float,
-    period: float,
-    intervals: Floats,
-    seen: Floats,
-    surprises: Floats,
-) -> None:
-    """Updates every filter with each observation. `surprises` gets the last miss, squared, in variances."""
-    count = states.shape[1]
-    slopes, gains = np.empty(count), np.empty(count)
+@kernel
+def _follow(cycles: State, samples: int) -> float:
+    """Updates every filter with each sample. Returns the steadier ones' least last miss, in variances."""
+    cycle = cycles[0]
+    count, size, period, slopes, gains = cycle.count, cycle.size, cycle.period, cycle.slopes, cycle.gains
+    width = count + -count % 8  # the covariances beyond `count` are zero
     # A shape that needs every harmonic has corners. A filter that is sure of it is thrown by each one.
     least_noise = ((4e-3 if count == _SHAPE + 2 * _MOST_HARMONICS else 1e-5) * size) ** 2
-    for f in range(len(states)):
-        state, covariance = states[f], covariances[f]
-        for sample in range(len(seen)):
-            elapsed = intervals[sample]
+    surprise = math.inf
+    for f in range(cycle.filters):
+        state, covariance, noise = cycle.states[f], cycle.covariances[f], cycle.noises[f]
+        for sample in range(samples):
+            elapsed = cycle.samples[0, sample]
+            periods = elapsed / period
             for value in range(_PHASE, _SHAPE, 2):
                 rate = value + 1
                 state[value] += elapsed * state[rate]
-                for i in range(count):
+                for i in range(width):
                     covariance[value, i] += elapsed * covariance[rate, i]
                 for i in range(count):
                     covariance[i, value] += elapsed * covariance[i, rate]
-                drift = (drifts[f, 1] * size if value == _CENTRE else drifts[f, 0]) ** 2 * elapsed / period
-                covariance[value, value] += drift * (0.02 + (elapsed / period) ** 2)
-                covariance[value, rate] += drift * 1.5 * elapsed / period**2
+                drift = (cycle.drifts[f, 1] * size if value == _CENTRE else cycle.drifts[f, 0]) ** 2 * periods
+                covariance[value, value] += drift * (0.02 + periods * periods)
+                covariance[value, rate] += drift * 1.5 * periods / period
                 covariance[rate, value] = covariance[value, rate]
-                covariance[rate, rate] += drift * 3.0 / period**2
-            if state[_GAIN] > -state[_GAIN_RATE] * period > 0.0:  # a swing dies away exponentially
-                state[_GAIN_RATE] *= math.exp(elapsed * state[_GAIN_RATE] / state[_GAIN])
-            reshaping = (0.1 * drifts[f, 0] * size) ** 2 * elapsed / period
-            turn = complex(math.cos(state[_PHASE]), math.sin(state[_PHASE]))
-            wave = turn
-            shape = shape_slope = 0.0
-            for k in range(1, (count - _SHAPE) // 2 + 1):
-                i = _SHAPE + 2 * k - 2
-                covariance[i, i] += reshaping / k**4
-                covariance[i + 1, i + 1] += reshaping / k**4
-                shape += state[i] * wave.real + state[i + 1] * wave.imag
-                shape_slope += k * (state[i + 1] * wave.real - state[i] * wave.imag)
-                slopes[i], slopes[i + 1] = state[_GAIN] * wave.real, state[_GAIN] * wave.imag
-                wave *= turn
-            slopes[_PHASE], slopes[_GAIN], slopes[_CENTRE] = state[_GAIN] * shape_slope, shape, 1.0
-            slopes[_FREQUENCY] = slopes[_GAIN_RATE] = slopes[_CENTRE_RATE] = 0.0
+                covariance[rate, rate] += drift * 3.0 / (period * period)
+            gain = state[_GAIN]
+            if gain > -state[_GAIN_RATE] * period > 0.0:  # a swing dies away exponentially
+                state[_GAIN_RATE] *= math.exp(elapsed * state[_GAIN_RATE] / gain)
+            reshaping = (0.1 * cycle.drifts[f, 0] * size) ** 2 * periods
+            cosine, sine = math.cos(state[_PHASE]), math.sin(state[_PHASE])
+            x, y, shape, shape_slope = cosine, sine, 0.0, 0.0
+            for i in range(_SHAPE, count, 2):
+                covariance[i, i] += reshaping * _FALLING[i - _SHAPE]
+                covariance[i + 1, i + 1] += reshaping * _FALLING[i - _SHAPE]
+                shape += state[i] * x + state[i + 1] * y
+                shape_slope += ((i - _SHAPE) // 2 + 1) * (state[i + 1] * x - state[i] * y)
+                slopes[i], slopes[i + 1] = gain * x, gain * y
+                x, y = x * cosine - y * sine, x * sine + y * cosine
+            slopes[_PHASE], slopes[_GAIN], slopes[_CENTRE] = gain * shape_slope, shape, 1.0
             doubt = 0.0
-            for i in range(count):
+            for i in range(width):
                 total = 0.0
-                for j in range(count):
+                for j in range(width):
                     total += covariance[i, j] * slopes[j]
                 gains[i] = total
                 doubt += total * slopes[i]
-            variance = noises[f] + max(doubt, 0.0)
-            miss = seen[sample] - state[_CENTRE] - state[_GAIN] * shape
+            variance = noise + max(doubt, 0.0)
+            miss = cycle.samples[1, sample] - state[_CENTRE] - gain * shape
             squared = miss * miss / variance
-            # A sharp corner is never quite fitted, however small the noise.
-            surprises[f] = miss * miss / (variance + (0.01 * size) ** 2)
+            if f < _STEADY and sample == samples - 1:
+                # A sharp corner is never quite fitted, however small the noise.
+                surprise = min(surprise, miss * miss / (variance + 1e-4 * size * size))
             # A filter that is still unsure of the shape learns little about the noise.
-            pace = noises[f] / variance / _NOISE_MEMORY
-            noises[f] = max(noises[f] * (1.0 + pace * (min(squared, 16.0) - 1.0)), least_noise)
+            pace = noise / variance / _NOISE_MEMORY
+            noise = max(noise * (1.0 + pace * (min(squared, 16.0) - 1.0)), least_noise)
             spread = math.sqrt(variance * max(1.0, squared / 16.0))  # a wild miss pulls no harder
-            for i in range(count):
+            for i in range(width):
                 gains[i] /= spread
                 state[i] += gains[i] * miss / spread
             for i in range(count):
-                gain = gains[i]
-                for j in range(count):
-                    covariance[i, j] -= gain * gains[j]
+                left = gains[i]
+                for j in range(width):
+                    covariance[i, j] -= left * gains[j]
+        cycle.noises[f] = noise
+    return surprise
 
 
-@compiled()
-def _extrapolate(states: Floats, period: float, horizons: Floats, out: Floats, axis: int) -> None:
-    for f in range(len(states)):
-        for row in range(len(horizons)):
-            horizon = horizons[row]
-            phase = states[f, _PHASE] + horizon * states[f, _FREQUENCY]
-            turn = complex(math.cos(phase), math.sin(phase))
-            shape = 0j
-            for i in range(states.shape[1] - 2, _SHAPE - 1, -2):
-                shape = (shape + complex(states[f, i], -states[f, i + 1])) * turn
-            gain = max(states[f, _GAIN] + states[f, _GAIN_RATE] * min(horizon, 4.0 * period), 0.0)
-            out[row, axis, f] = states[f, _CENTRE] + horizon * states[f, _CENTRE_RATE] + gain * shape.real
+@kernel
+def _extrapolate(cycles: State, horizons: Floats, out: Floats, axis: int) -> None:
+    cycle = cycles[0]
+    waves = cycle.waves
+    for f in range(_FILTERS):
+        state = cycle.states[f]
+        for first in range(0, len(horizons), _BATCH):
+            batch = horizons[first : first + _BATCH]
+            lanes = len(batch) + -len(batch) % 8
+            for row in range(len(batch)):
+                waves[0, row] = (state[_PHASE] + batch[row] * state[_FREQUENCY]) / math.tau
+            for row in range(lanes):
+                # The library's sine takes one angle at a time. This is a series for an eighth of the angle,
+                # which is then doubled three times; it is within 1e-9.
+                angle = (waves[0, row] - np.floor(waves[0, row] + 0.5)) * (math.tau / 8)
+                q = angle * angle
+                x = 1.0 - q / 2 * (1.0 - q / 12 * (1.0 - q / 30 * (1.0 - q / 56)))
+                y = angle * (1.0 - q / 6 * (1.0 - q / 20 * (1.0 - q / 42 * (1.0 - q / 72))))
+                x, y = x * x - y * y, 2.0 * x * y
+                x, y = x * x - y * y, 2.0 * x * y
+                x, y = x * x - y * y, 2.0 * x * y
+                waves[0, row], waves[1, row], waves[2, row], waves[3, row] = x, y, 0.0, 0.0
+            for i in range(cycle.count - 2, _SHAPE - 1, -2):  # Horner's rule, in complex numbers
+                a, b = state[i], state[i + 1]
+                for row in range(lanes):
+                    x, y = waves[2, row] + a, waves[3, row] - b
+                    waves[2, row] = x * waves[0, row] - y * waves[1, row]
+                    waves[3, row] = x * waves[1, row] + y * waves[0, row]
+            for row in range(len(batch)):
+                gain = max(state[_GAIN] + state[_GAIN_RATE] * min(batch[row], 4.0 * cycle.period), 0.0)
+                centre = state[_CENTRE] + batch[row] * state[_CENTRE_RATE]
+                out[first + row, axis, f] = centre + gain * waves[2, row]
 
 
 class Cycle:
@@ -119,35 +151,36 @@ class Cycle:
     def __init__(self, times: Floats, seen: Floats, period: float, misfit: float) -> None:
         stride = -(-len(times) // _MOST_SAMPLES)
         first = (len(times) - 1) % stride
-        times, seen = times[first::stride], seen[first::stride].copy()
-        intervals, span = np.diff(times, prepend=times[0]), times[-1] - times[0]
-        self._period = period
-        self._size = float(np.std(seen - np.interp(times, times[[0, -1]], seen[[0, -1]]))) + 1e-30
+        times, seen = times[first::stride], seen[first::stride]
+        span = times[-1] - times[0]
+        self._record = record = zeroed(_CYCLE)
+        self._samples, self._noises = record["samples"][0], record["noises"][0]
+        self._states, self._covariances = record["states"][0], record["covariances"][0]
+        self._samples[0, 1 : len(times)], self._samples[1, : len(times)] = times[1:] - times[:-1], seen
+        self._size = float(np.std(seen - (seen[-1] - seen[0]) / span * (times - times[0]))) + 1e-30
+        record["size"], record["period"] = self._size, period
+        self.period = period
 
-        # The shape comes first, at a fixed period: the filter is linear in it. A corner's harmonics fall as
-        # 1/k^2.
+        # The shape comes first, at a fixed period: the filter is linear in it.
         start = np.zeros(_SHAPE + 2 * _MOST_HARMONICS)
         start[:_SHAPE] = 0.0, 2 * math.pi / period, 1.0, 0.0, seen.mean(), 0.0
         doubts = np.zeros(len(start))
-        doubts[_CENTRE:_SHAPE] = (3 * seen.std()) ** 2, (seen.std() / period) ** 2
-        doubts[_SHAPE:] = self._size**2 * np.repeat(np.arange(1.0, _MOST_HARMONICS + 1) ** -4, 2)
+        doubts[_CENTRE:_SHAPE] = seen.var() * np.array([9.0, period**-2])
+        doubts[_SHAPE:] = self._size**2 * _FALLING
         noise = max(misfit, (1e-4 * self._size) ** 2)
-        self._replay(start, doubts, noise, np.zeros((1, 2)), intervals, seen)
-        doubts *= 0.01
+        self._replay(start, doubts, noise, np.zeros((1, 2)), len(seen))
+        kept = _SHAPE + 2 * min(3 * self._last_clear(noise / len(seen)) + 7, _MOST_HARMONICS)
+        start, doubts = start[:kept], 0.01 * doubts[:kept]
         doubts[_FREQUENCY], doubts[_GAIN_RATE] = (0.1 / period) ** 2, (0.1 / period) ** 2
         for drifts in (_FITTING_DRIFT, _FITTING_DRIFT, DRIFTS):
-            found = self._states[0]
+            found = self._states[0, : len(start)]
             start[_FREQUENCY], start[_GAIN_RATE] = found[_PHASE] / span, (found[_GAIN] - 1.0) / span
             start[_CENTRE] = found[_CENTRE] - span * found[_CENTRE_RATE]
             start[_CENTRE_RATE:] = found[_CENTRE_RATE:]
             noise = float(self._noises[0])
             if drifts is DRIFTS:
                 start, doubts = self._pruned(start, doubts, noise / len(seen))
-            self._replay(start, doubts, noise, drifts, intervals, seen)
-
-    @property
-    def period(self) -> float:
-        return self._period
+            self._replay(start, doubts, noise, drifts, len(seen))
 
     @property
     def noise(self) -> float:
@@ -159,50 +192,33 @@ class Cycle:
         """Whether even a drifting filter leaves much of the motion unexplained."""
         return bool(self._noises[_STEADY - 1] > (0.25 * self._size) ** 2)
 
-    def observe(self, elapsed: Floats, seen: Floats) -> float:
-        """Takes one observation, as arrays of one. Returns the surprise of the steadier filters."""
-        _follow(
-            self._states,
-            self._covariances,
-            self._noises,
-            DRIFTS,
-            self._size,
-            self._period,
-            elapsed,
-            seen,
-            self._surprises,
-        )
-        return min(self._surprises.tolist()[:_STEADY])
+    def observe(self, elapsed: float, seen: float) -> float:
+        """Returns the surprise of the steadier filters."""
+        self._samples[0, 0], self._samples[1, 0] = elapsed, seen
+        return _follow(self._record, 1)
 
     def extrapolate(self, horizons: Floats, out: Floats, axis: int) -> None:
-        _extrapolate(self._states, self._period, horizons, out, axis)
+        _extrapolate(self._record, horizons, out, axis)
 
-    def _replay(
-        self, start: Floats, doubts: Floats, noise: float, drifts: Floats, intervals: Floats, seen: Floats
-    ) -> None:
-        self._states = np.tile(start, (len(drifts), 1))
-        self._covariances = np.tile(np.diag(doubts), (len(drifts), 1, 1))
-        self._noises = np.full(len(drifts), noise)
-        self._surprises = np.zeros(len(drifts))
-        _follow(
-            self._states,
-            self._covariances,
-            self._noises,
-            drifts,
-            self._size,
-            self._period,
-            intervals,
-            seen,
-            self._surprises,
-        )
+    def _replay(self, start: Floats, doubts: Floats, noise: float, drifts: Floats, samples: int) -> None:
+        record, filters, count = self._record, len(drifts), len(start)
+        record["filters"], record["count"], record["drifts"][0, :filters] = filters, count, drifts
+        self._states[:, :count], self._noises[:] = start, noise
+        self._covariances[0] = 0.0  # the other filters run only in the last replay
+        self._covariances[:filters, :count, :count] = np.diag(doubts)
+        _follow(record, samples)
+
+    def _last_clear(self, resolution: float) -> int:
+        """The highest harmonic that stood out in the last replay."""
+        shape = slice(_SHAPE, self._record["count"][0])
+        powers, variances = self._states[0, shape] ** 2, self._covariances[0].diagonal()[shape]
+        least = np.maximum(25.0 * resolution, 5.0 * (variances[::2] + variances[1::2]))
+        return int(np.flatnonzero(powers[::2] + powers[1::2] > least).max(initial=0)) + 1
 
     def _pruned(self, start: Floats, doubts: Floats, resolution: float) -> tuple[Floats, Floats]:
         """Drops the harmonics far above the last clear one, as each costs time and lets in noise."""
-        powers = start[_SHAPE::2] ** 2 + start[_SHAPE + 1 :: 2] ** 2
-        variances = np.diag(self._covariances[0])[_SHAPE:].reshape(-1, 2).mean(axis=1)
-        clear = powers > np.maximum(25.0 * resolution, 10.0 * variances)
-        last = int(np.flatnonzero(clear).max(initial=0)) + 1
-        harmonics = min(3 * last + 2, _MOST_HARMONICS)
+        last = self._last_clear(resolution)
+        harmonics = min(3 * last + 2, (len(start) - _SHAPE) // 2)
         faint = slice(_SHAPE + 2 * last, _SHAPE + 2 * harmonics)
         start[faint] = 0.0
         doubts[faint] = 10.0 * resolution * np.repeat((last + 2) / np.arange(last + 1, harmonics + 1), 2) ** 4

@@ -13,11 +13,11 @@ from functools import lru_cache
 
 import numpy as np
 
-from cogbot.compiling import compiled
 from cogbot.forecast.cues import CUES, SIZE_MEMORY, Cues
-from cogbot.forecast.readout import KNOTS, Readout
+from cogbot.forecast.kernels import State, floats, kernel, layout, zeroed
+from cogbot.forecast.readout import Design
 from cogbot.forecast.reservoir import Reservoir
-from cogbot.forecast.trail import HORIZONS, Trail
+from cogbot.forecast.trail import HORIZONS, KNOT_COUNT, KNOTS, Trail
 from cogbot.geometry.arrays import Floats
 
 UNITS = 48
@@ -25,45 +25,51 @@ _LINKS = 6
 _SPECTRAL_RADIUS = 0.7
 _LEAK_RATE = 0.6
 _INPUT_SCALES = (1.0, 1.0, 1.0, 1.0, 0.5)
-_RIDGE = 0.3
 _UNIT_SCALE = 0.25  # small, so that the ridge trusts the linear terms first
 _LOOKS_AHEAD = (3, 7)  # the kinematic forecasts, by their index in HORIZONS, that are features too
 _LINEAR = CUES + len(_LOOKS_AHEAD)
-_TO_KNOTS = np.array([np.interp(KNOTS, HORIZONS, row) for row in np.eye(len(HORIZONS))]).T
+DESIGN = Design(ridge=0.3, extra=len(_LOOKS_AHEAD) + UNITS)
+# The horizon that follows each knot, and the knot's share of the way to it from the one before.
+_NEXT = np.maximum(np.searchsorted(HORIZONS, KNOTS), 1)
+_SHARES = (KNOTS - HORIZONS[_NEXT - 1]) / (HORIZONS[_NEXT] - HORIZONS[_NEXT - 1])
+_ECHO = layout(
+    input_weights=floats(len(_INPUT_SCALES), UNITS),
+    drive=floats(UNITS),
+    activity=floats(UNITS),
+    usual_change=float,  # the mean squares of the acceleration, and of the distance from home
+    usual_away=float,
+)
 
 
-@compiled(error_model="numpy")
-def _drive(input_weights: Floats, cues: Floats, steps: int, sizes: Floats, drive: Floats) -> None:
-    inputs = np.zeros(len(_INPUT_SCALES))
+@kernel
+def _drive(state: State, trails: State, all_cues: State) -> None:
+    echo, cues, weights = state[0], all_cues[0].values, state[0].input_weights
     speed = change = away = along = outward = 1e-30
-    for axis in range(len(cues)):
+    for axis in range(trails[0].axes):
         velocity = (cues[axis, 0] + cues[axis, 1]) / 2
         acceleration = velocity - (cues[axis, 2] + cues[axis, 3]) / 2
         speed += velocity**2
         change += acceleration**2
-        away += cues[axis, -1] ** 2
+        away += cues[axis, CUES - 1] ** 2
         along += acceleration * velocity
-        outward += cues[axis, -1] * velocity
-    pace = 1.0 / min(steps, SIZE_MEMORY)
-    sizes[0] = (1.0 - pace) * sizes[0] + pace * change
-    sizes[1] = (1.0 - pace) * sizes[1] + pace * away
+        outward += cues[axis, CUES - 1] * velocity
+    pace = 1.0 / min(1.0 * all_cues[0].steps, SIZE_MEMORY)
+    echo.usual_change = (1.0 - pace) * echo.usual_change + pace * change
+    echo.usual_away = (1.0 - pace) * echo.usual_away + pace * away
     speed = math.sqrt(speed + 0.01)
-    inputs[0] = 2.0 * (speed - 1.0)
-    inputs[1] = along / (speed * math.sqrt(sizes[0]))
-    inputs[2] = math.sqrt(max(change / sizes[0] - inputs[1] ** 2, 0.0)) - 0.5
-    inputs[3] = outward / (speed * math.sqrt(sizes[1]))
-    inputs[-1] = 1.0
-    for unit in range(len(drive)):
-        drive[unit] = 0.0
-        for i in range(len(inputs)):
-            drive[unit] += input_weights[unit, i] * inputs[i]
+    hurrying = along / (speed * math.sqrt(echo.usual_change))
+    turning = math.sqrt(max(change / echo.usual_change - hurrying**2, 0.0)) - 0.5
+    leaving = outward / (speed * math.sqrt(echo.usual_away))
+    for unit in range(UNITS):
+        total = weights[0, unit] * 2.0 * (speed - 1.0) + weights[1, unit] * hurrying
+        echo.drive[unit] = total + weights[2, unit] * turning + weights[3, unit] * leaving + weights[4, unit]
 
 
-@compiled(error_model="numpy")
-def _fill_features(
-    state: Floats, cues: Floats, kinematic: Floats, unit: float, features: Floats, scale: float
-) -> None:
-    for axis in range(len(cues)):
+@kernel
+def _feed(state: State, trails: State, all_cues: State, forecasts: Floats, readouts: State) -> None:
+    """The kinematic member has the first column of `forecasts`."""
+    trail, cues, features = trails[0], all_cues[0].values, readouts[0].features
+    for axis in range(trail.axes):
         newest = cues[axis, 0]
         vectors = (
             (newest + cues[axis, 1]) / 2,
@@ -71,11 +77,14 @@ def _fill_features(
             1.5 * (newest - cues[axis, 6]),
         )
         for i in range(UNITS):
-            features[axis, _LINEAR + i] = scale * state[i] * vectors[i % 3]
-        for i in range(CUES):
-            features[axis, i] = cues[axis, i]
-        for i, k in enumerate(_LOOKS_AHEAD):
-            features[axis, CUES + i] = (kinematic[k, axis] - kinematic[0, axis]) / (unit * HORIZONS[k])
+            features[axis, _LINEAR + i] = _UNIT_SCALE * state[0].activity[i] * vectors[i % 3]
+        for i in range(len(_LOOKS_AHEAD)):
+            k = _LOOKS_AHEAD[i]
+            travel = forecasts[k, axis, 0] - forecasts[0, axis, 0]
+            features[axis, CUES + i] = travel / (all_cues[0].unit * HORIZONS[k])
+        for knot in range(KNOT_COUNT):
+            before, after = forecasts[_NEXT[knot] - 1, axis, 0], forecasts[_NEXT[knot], axis, 0]
+            readouts[0].base[axis, knot] = before - trail.position[axis] + _SHARES[knot] * (after - before)
 
 
 @lru_cache(maxsize=8)
@@ -85,18 +94,18 @@ def _wiring(seed: int) -> tuple[Reservoir, Floats]:
     return reservoir, random.uniform(-1.0, 1.0, (UNITS, len(_INPUT_SCALES))) * _INPUT_SCALES
 
 
-class EchoState(Readout):
-    def __init__(self, cues: Cues, seed: int) -> None:
-        self._features = np.zeros((len(cues.values), _LINEAR + UNITS))
-        super().__init__(cues, self._features.shape[1], _RIDGE, separate=False)
-        self._reservoir, self._input_weights = _wiring(seed)
-        self._state = np.zeros(UNITS)
-        self._drive = np.zeros(UNITS)
-        self._sizes = np.zeros(2)  # mean squares of the acceleration and of the distance from home
+class EchoState:
+    """Makes the features and the base of `readout`, from the kinematic member's `forecasts`."""
 
-    def step(self, trail: Trail, kinematic: Floats) -> Floats:
-        cues = self._cues
-        _drive(self._input_weights, cues.values, cues.steps, self._sizes, self._drive)
-        self._reservoir.advance(self._state, self._drive, 1.0 - _LEAK_RATE, _LEAK_RATE)
-        _fill_features(self._state, cues.values, kinematic, cues.unit, self._features, _UNIT_SCALE)
-        return self._read(trail, self._features, _TO_KNOTS.dot(kinematic))
+    def __init__(self, trail: Trail, cues: Cues, forecasts: Floats, readout: State, seed: int) -> None:
+        state = zeroed(_ECHO)
+        self._reservoir, input_weights = _wiring(seed)
+        state["input_weights"] = input_weights.T
+        self._activity, self._drive = state["activity"][0], state["drive"][0]
+        self._driving = state, trail.state, cues.state
+        self._feeding = *self._driving, forecasts, readout
+
+    def step(self) -> None:
+        _drive(*self._driving)
+        self._reservoir.advance(self._activity, self._drive, 1.0 - _LEAK_RATE, _LEAK_RATE)
+        _feed(*self._feeding)

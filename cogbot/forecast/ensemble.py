@@ -1,19 +1,18 @@
 """The members, and the blend of their forecasts."""
 
-import math
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from collections.abc import Sequence
 
 import numpy as np
 
-from cogbot.forecast.autoregression import Autoregression
+from cogbot.forecast import echo_state
 from cogbot.forecast.blend import Blend, Temper
 from cogbot.forecast.cues import Cues
-from cogbot.forecast.echo_state import EchoState
+from cogbot.forecast.kernels import Point
 from cogbot.forecast.kinematic import Kinematic
 from cogbot.forecast.periodic import Periodic
+from cogbot.forecast.readout import Design, Readouts
 from cogbot.forecast.spread import Spread
-from cogbot.forecast.trail import HORIZONS, Trail
+from cogbot.forecast.trail import HORIZON_COUNT, Trail
 from cogbot.geometry.arrays import Floats
 
 # Of the usual step. Before a clean sensor, kinematics are all but exact on a straight run or at rest. That
@@ -28,95 +27,85 @@ _TEMPER = Temper(
     tolerance=6.0,
     teamwork=0.5,
 )
-
-
-class Learner(Protocol):
-    """A rival of the kinematic member. Forecasts are (horizon, axis), and NaN where it abstains."""
-
-    outlook: Floats  # its row of `Blend.outlooks`
-
-    def observe(self, elapsed: float, position: Floats) -> None:
-        """Takes every observation."""
-
-    def step(self, trail: Trail, kinematic: Floats) -> Floats:
-        """Learns from the trail's newest step, and forecasts for `HORIZONS`, as `kinematic` does."""
-
-    def path(self, horizons: Floats) -> Floats:
-        """Forecasts from the last observation."""
-
-
-_LEARNERS: dict[str, Callable[[Cues, int], Sequence[Learner]]] = {
-    "periodic": lambda cues, seed: [Periodic(len(cues.values))],
-    "autoregressive": lambda cues, seed: [Autoregression(cues, separate) for separate in (False, True)],
-    "reservoir": lambda cues, seed: [EchoState(cues, seed)],
+# In autoregression, each future move is a weighted sum of past ones. Axes that share their weights learn
+# sooner. Separate ones may each move in their own way, which pays off only on long, clean tracks.
+_DESIGNS = {
+    "autoregressive": (Design(ridge=0.02), Design(ridge=1e-3, separate=True)),
+    "reservoir": (echo_state.DESIGN,),
 }
-MEMBERS = ("kinematic", *_LEARNERS)
+MEMBERS = ("kinematic", "periodic", *_DESIGNS)
 
 
 class Ensemble:
-    """Starts at the origin at time 0. Observations closer than `shortest_step` do not each make a step."""
+    """Starts at the origin at time 0. Observations closer than `shortest_step` do not each make a step.
+
+    `names` are in the order of `MEMBERS`, and start with the first.
+    """
 
     def __init__(self, names: Sequence[str], axes: int, seed: int, shortest_step: float) -> None:
         self._shortest_step = shortest_step
-        self._trail = Trail(axes)
-        self._cues = Cues(axes)
-        self._kinematic = Kinematic(axes)
-        named = [(name, learner) for name in names[1:] for learner in _LEARNERS[name](self._cues, seed)]
-        self._names = [names[0], *(name for name, _ in named)]
-        self._learners = [learner for _, learner in named]
-        self._blend = Blend(np.ones(len(self._names)), axes, _TEMPER)
-        self._forecasts = np.empty((len(HORIZONS), axes, len(self._names)))
-        self._spread = Spread(axes)
+        self._names = [name for name in names for _ in _DESIGNS.get(name, [name])]  # of each rival
+        self._trail, self._cues = trail, cues = Trail(axes), Cues()
+        self._blend = blend = Blend(trail, np.ones(len(self._names)), _TEMPER)
+        self._kinematic = Kinematic(trail)
+        self._periodic = Periodic(trail, blend, 1) if "periodic" in names else None
+        designs = [design for name in names for design in _DESIGNS.get(name, ())]
+        self._readouts = Readouts(designs, trail, cues, blend, len(self._names) - len(designs))
+        self._echo = None
+        if "reservoir" in names:
+            self._echo = echo_state.EchoState(trail, cues, blend.forecasts, self._readouts.state[-1:], seed)
+        self._blended = np.empty((HORIZON_COUNT, axes, 1))
+        self._spread = Spread(trail)
+        self.sigma = self._spread.sigma
         self.time = 0.0
+        self.has_stepped = False
 
-    @property
-    def has_stepped(self) -> bool:
-        return self._trail.time > 0.0
-
-    def observe(self, time: float, position: Floats) -> None:
+    def observe(self, time: float, position: Point) -> None:
         self._kinematic.observe(time - self.time, position)
-        for learner in self._learners:
-            learner.observe(time - self.time, position)
+        if self._periodic:
+            self._periodic.observe(time - self.time, position)
         self.time = time
         if time - self._trail.time >= self._shortest_step:
             self._step(position)
 
     def path(self, horizons: Floats) -> Floats:
-        return self._blend.mix(horizons, self._paths(horizons))
+        return self._mixed(horizons, self._paths(horizons))
 
-    def sigma(self, horizon: float) -> float:
-        return self._spread.sigma(horizon)
-
-    def expected(self, time: float) -> Floats:
+    def expected(self, time: float) -> Sequence[float]:
         """Where plain kinematics put the target at `time`."""
-        if not self.has_stepped:
-            return np.zeros(self._forecasts.shape[1])
-        return self._kinematic.path(np.array([time - self.time]))[0]
+        return self._kinematic.expected(time - self.time) if self.has_stepped else (0.0, 0.0, 0.0)
 
     def shares(self, horizon: float) -> dict[str, float]:
         # The blend is linear, so a rival's weight is what comes out if it says 1 and the others 0.
         horizons = np.full(len(self._names), horizon)
-        probes = 0.0 * self._paths(horizons) + np.eye(len(self._names))[:, None, :]
+        probes = 0.0 * self._paths(horizons) + np.eye(len(horizons), self._blend.shape[1])[:, None, :]
         shares = dict.fromkeys(self._names, 0.0)
-        for name, share in zip(self._names, self._blend.mix(horizons, probes).mean(axis=1), strict=True):
-            shares[name] += float(share)
+        for name, share in zip(self._names, self._mixed(horizons, probes).tolist(), strict=True):
+            shares[name] += sum(share) / len(share)
         return shares
 
-    def _step(self, position: Floats) -> None:
-        trail = self._trail
-        trail.append(self.time, position)
-        self._cues.step(trail)
-        self._forecasts[:, :, 0] = kinematic = self._kinematic.step(trail)
-        for index, learner in enumerate(self._learners, 1):
-            self._forecasts[:, :, index] = learner.step(trail, kinematic)
-            self._blend.outlooks[index] = learner.outlook
-        resting = math.hypot(*self._cues.values[:, 0].tolist()) < _RESTING
-        blended = self._blend.step(trail, self._forecasts, _SLIGHT * self._cues.unit, resting)
-        self._spread.step(trail, blended)
+    def _step(self, position: Point) -> None:
+        self._trail.append(self.time, position)
+        speed, unit = self._cues.step(self._trail)
+        self._kinematic.step(self._blend.forecasts, 0)
+        if self._periodic:
+            self._periodic.step()
+        if self._echo:
+            self._echo.step()
+        self._readouts.step()
+        self._blend.step(self._blended, 0, _SLIGHT * unit, speed < _RESTING * unit)
+        self._spread.step(self._blended)
+        self.has_stepped = True
 
     def _paths(self, horizons: Floats) -> Floats:
-        forecasts = np.empty((len(horizons), *self._forecasts.shape[1:]))
-        forecasts[:, :, 0] = self._kinematic.path(horizons)
-        for index, learner in enumerate(self._learners, 1):
-            forecasts[:, :, index] = learner.path(horizons)
+        forecasts = self._blend.blank(len(horizons))
+        self._kinematic.path(horizons, forecasts, 0)
+        if self._periodic:
+            self._periodic.path(horizons, forecasts)
+        self._readouts.path(self.time - self._trail.time, horizons, forecasts)
         return forecasts
+
+    def _mixed(self, horizons: Floats, forecasts: Floats) -> Floats:
+        out = np.empty((len(horizons), self._trail.axes, 1))
+        self._blend.mix(horizons, forecasts, out, 0)
+        return out[:, :, 0]

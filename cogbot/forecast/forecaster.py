@@ -49,16 +49,16 @@ class Forecaster:
 
     def observe(self, stamp: float, position: ArrayLike) -> None:
         """Anything that is not finite, and a repeated or backward stamp, is left out."""
-        seen = np.array(position, dtype=float, ndmin=1)
-        run, rival = self._run, self._rival
-        if seen.ndim != 1 or not 1 <= len(seen) <= 3 or (run is not None and len(seen) != run.axes):
+        given = np.array(position, dtype=float, ndmin=1)
+        run, rival, axes = self._run, self._rival, len(given)
+        if given.ndim != 1 or not 1 <= axes <= 3 or (run is not None and axes != run.axes):
             wanted = "1, 2 or 3 coordinates" if run is None else f"{run.axes} coordinates, like the first"
-            raise InputError(f"a position has shape {seen.shape}; give {wanted}")
-        stamp = float(stamp)
-        if not math.hypot(stamp, *seen.tolist()) < _FARTHEST:
+            raise InputError(f"a position has shape {given.shape}; give {wanted}")
+        stamp, seen = float(stamp), (*given.tolist(), 0.0, 0.0)[:3]
+        if not math.hypot(stamp, *seen) < _FARTHEST:
             return
         if run is None:
-            self._run = Run(self._names, self._seed, stamp, seen)
+            self._run = Run(self._names, self._seed, stamp, seen, axes)
         elif run.continues_to(stamp):
             run.observe(stamp, seen)
             self._rival = None
@@ -67,14 +67,13 @@ class Forecaster:
             if rival.count >= _CONVINCING_RUN:
                 self._run, self._rival = rival, None
         elif stamp != run.stamp and (rival is None or stamp != rival.stamp):
-            self._rival = Run(self._names, self._seed, stamp, seen)
+            self._rival = Run(self._names, self._seed, stamp, seen, axes)
 
     def predict(self, horizon: float) -> Forecast:
         """For `horizon` [s] after the last observation."""
         if not 0.0 <= horizon < _FARTHEST:
             raise InputError(f"the horizon is {horizon}; give it in seconds, 0 or more")
-        run = self._newest()
-        return Forecast(run.path(np.array([horizon], dtype=float))[0], run.sigma(horizon))
+        return Forecast(*self._newest().predict(horizon))
 
     def path(self, horizons: ArrayLike) -> Floats:
         """The positions, a row for each of `horizons` [s]."""

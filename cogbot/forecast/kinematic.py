@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 
-from cogbot.compiling import compiled
-from cogbot.forecast.blend import Blend, Temper
-from cogbot.forecast.motions import DYNAMICS, FIRST_COVARIANCES, NOISES, PRIORS
+from cogbot.forecast.blend import MOST_RIVALS, Blend, Temper
+from cogbot.forecast.kernels import AXES, Point, State, floats, helper, kernel, layout, zeroed
+from cogbot.forecast.motions import DYNAMICS, FIRST_COVARIANCES, PRIORS
 from cogbot.forecast.trail import HORIZONS, Trail
 from cogbot.geometry.arrays import Floats
 
@@ -20,119 +20,143 @@ _TEMPER = Temper(
     sharpening=0.01,
     tolerance=50.0,
     pooling=30.0,
+    thrifty_after=100.0,
+)
+# Three nodes of a Gauss-Legendre quadrature of the process noise, then the end, as shares of an interval.
+_NODES = np.array([0.5 - math.sqrt(0.15), 0.5, 0.5 + math.sqrt(0.15), 1.0])
+_NODE_WEIGHTS = np.array([5.0, 8.0, 5.0]) / 18
+_SAME = 1e-9  # intervals that differ by less than this share have the same matrices
+
+_BANK = layout(
+    dynamics=floats(5, MOST_RIVALS),  # stiffness, damping, and the noise's push on (p, v, a)
+    states=floats(AXES, 3, MOST_RIVALS),
+    covariances=floats(6, MOST_RIVALS),  # the upper triangle
 )
 
 
-@compiled()
-def _reach(stiffness: float, damping: float, time: float) -> tuple[float, float]:
-    """How far a unit of velocity, and one of acceleration, carry the position in `time`."""
-    halvings = 0
-    while abs(time) > 0.5:
-        time *= 0.5
-        halvings += 1
-    by_v, by_a, term_v, term_a = time, 0.0, time, 0.0
-    for order in range(2, 7):
-        step = time / order
-        term_v, term_a = -stiffness * term_a * step, (term_v - damping * term_a) * step
-        by_v += term_v
-        by_a += term_a
-    for _ in range(halvings):
-        v_v, v_a = 1.0 - stiffness * by_a, by_v - damping * by_a
-        a_v, a_a = -stiffness * v_a, v_v - damping * v_a
-        by_v, by_a = by_v + by_v * v_v + by_a * a_v, by_a + by_v * v_a + by_a * a_a
-    return by_v, by_a
+@kernel
+def _reach(state: State, times: Floats, out: Floats) -> None:
+    """How far a unit of velocity, and one of acceleration, carry the position, as (time, 2, filter)."""
+    dynamics = state[0].dynamics
+    for row in range(len(times)):
+        time, halvings = times[row], 0
+        while abs(time) > 0.5:
+            time *= 0.5
+            halvings += 1
+        for f in range(out.shape[2]):
+            by_v, by_a, term_v, term_a = time, 0.0, time, 0.0
+            for order in range(2, 7):
+                step = time / order
+                term_v, term_a = -dynamics[0, f] * term_a * step, (term_v - dynamics[1, f] * term_a) * step
+                by_v += term_v
+                by_a += term_a
+            out[row, 0, f], out[row, 1, f] = by_v, by_a
+        for _halving in range(halvings):
+            for f in range(out.shape[2]):
+                by_v, by_a = out[row, 0, f], out[row, 1, f]
+                _, v, a = _moved(dynamics[0, f], dynamics[1, f], by_v, by_a, 0.0, 0.0, 1.0)
+                out[row, 0, f] = by_v * (2.0 - dynamics[0, f] * by_a) - by_a * dynamics[0, f] * v
+                out[row, 1, f] = by_a + by_v * v + by_a * a
 
 
-@compiled()
-def _fill_transition(stiffness: float, damping: float, time: float, out: Floats) -> None:
-    out[0, 0], out[1, 0], out[2, 0] = 1.0, 0.0, 0.0
-    out[0, 1], out[0, 2] = _reach(stiffness, damping, time)
-    for row in range(1, 3):
-        out[row, 1] = out[row - 1, 0] - stiffness * out[row - 1, 2]
-        out[row, 2] = out[row - 1, 1] - damping * out[row - 1, 2]
+@helper
+def _moved(stiffness: float, damping: float, by_v: float, by_a: float, p: float, v: float, a: float) -> Point:
+    v_v, v_a = 1.0 - stiffness * by_a, by_v - damping * by_a
+    return p + by_v * v + by_a * a, v_v * v + v_a * a, v_v * a - v_a * (stiffness * v + damping * a)
 
 
-@compiled()
-def _update(
-    dynamics: Floats,
-    noise: Floats,
-    states: Floats,
-    covariances: Floats,
-    elapsed: float,
-    seen: Floats,
-) -> None:
-    work = np.empty((3, 3, 3))
-    move, spread, half = work[0], work[1], work[2]
-    for motion in range(len(dynamics)):
-        stiffness, damping = dynamics[motion, 0], dynamics[motion, 1]
-        for i in range(3):
-            for j in range(3):
-                spread[i, j] = 0.0
-        for node in range(-1, 2):  # Gauss-Legendre quadrature of the process noise
-            _fill_transition(stiffness, damping, elapsed * (0.5 + node * math.sqrt(0.15)), move)
-            for i in range(3):
-                half[0, i] = 0.0
-                for j in range(3):
-                    half[0, i] += move[i, j] * dynamics[motion, 2 + j]
-            for i in range(3):
-                for j in range(3):
-                    spread[i, j] += half[0, i] * half[0, j] * elapsed * (8 - 3 * abs(node)) / 18
-        _fill_transition(stiffness, damping, elapsed, move)
-        for level in range(noise.shape[1]):
-            f = motion * noise.shape[1] + level
-            for i in range(3):
-                for j in range(3):
-                    total = 0.0
-                    for k in range(3):
-                        total += move[i, k] * covariances[f, k, j]
-                    half[i, j] = total
-            for i in range(3):
-                for j in range(i + 1):
-                    total = noise[motion, level] * spread[i, j]
-                    for k in range(3):
-                        total += half[i, k] * move[j, k]
-                    covariances[f, i, j] = covariances[f, j, i] = total
-            variance = covariances[f, 0, 0] + 1.0
-            for i in range(3):
-                half[0, i] = covariances[f, 0, i] / variance
-            for i in range(3):
-                for j in range(3):
-                    covariances[f, i, j] -= half[0, i] * half[0, j] * variance
-            for axis in range(len(seen)):
-                p, v, a = states[axis, 0, f], states[axis, 1, f], states[axis, 2, f]
-                miss = seen[axis] - p - move[0, 1] * v - move[0, 2] * a
-                for i in range(3):
-                    states[axis, i, f] = move[i, 0] * p + move[i, 1] * v + move[i, 2] * a + half[0, i] * miss
+@kernel
+def _update(state: State, elapsed: float, reaches: Floats, seen: Point, axes: int) -> None:
+    bank = state[0]
+    dynamics, states, covariances = bank.dynamics, bank.states, bank.covariances
+    for f in range(reaches.shape[2]):
+        stiffness, damping, by_v, by_a = dynamics[0, f], dynamics[1, f], reaches[3, 0, f], reaches[3, 1, f]
+        move = stiffness, damping, by_v, by_a
+        pp, pv, pa, vv, va, aa = (
+            covariances[0, f],
+            covariances[1, f],
+            covariances[2, f],
+            covariances[3, f],
+            covariances[4, f],
+            covariances[5, f],
+        )
+        of_p, of_v, of_a = _moved(*move, pp, pv, pa), _moved(*move, pv, vv, va), _moved(*move, pa, va, aa)
+        pp, pv, pa = _moved(*move, of_p[0], of_v[0], of_a[0])
+        _, vv, va = _moved(*move, of_p[1], of_v[1], of_a[1])
+        _, _, aa = _moved(*move, of_p[2], of_v[2], of_a[2])
+        for node in range(3):
+            push = dynamics[2, f], dynamics[3, f], dynamics[4, f]
+            p, v, a = _moved(stiffness, damping, reaches[node, 0, f], reaches[node, 1, f], *push)
+            span = elapsed * _NODE_WEIGHTS[node]
+            pp, pv, pa = pp + span * p * p, pv + span * p * v, pa + span * p * a
+            vv, va, aa = vv + span * v * v, va + span * v * a, aa + span * a * a
+        # With a sensor's variance of 1, the first row of the new covariance is also the gain.
+        p, v, a = pp / (pp + 1.0), pv / (pp + 1.0), pa / (pp + 1.0)
+        covariances[0, f], covariances[1, f], covariances[2, f] = p, v, a
+        covariances[3, f], covariances[4, f], covariances[5, f] = vv - v * pv, va - v * pa, aa - a * pa
+    for axis in range(axes):
+        position = seen[axis]
+        for f in range(reaches.shape[2]):
+            move = dynamics[0, f], dynamics[1, f], reaches[3, 0, f], reaches[3, 1, f]
+            p, v, a = _moved(*move, states[axis, 0, f], states[axis, 1, f], states[axis, 2, f])
+            states[axis, 0, f] = p + covariances[0, f] * (position - p)
+            states[axis, 1, f] = v + covariances[1, f] * (position - p)
+            states[axis, 2, f] = a + covariances[2, f] * (position - p)
 
 
-@compiled()
-def _extrapolate(dynamics: Floats, states: Floats, horizons: Floats) -> Floats:
-    levels = states.shape[2] // len(dynamics)
-    out = np.empty((len(horizons), len(states), states.shape[2]))
-    for k in range(len(horizons)):
-        for motion in range(len(dynamics)):
-            by_v, by_a = _reach(dynamics[motion, 0], dynamics[motion, 1], horizons[k])
-            for axis in range(len(states)):
-                for f in range(motion * levels, (motion + 1) * levels):
-                    out[k, axis, f] = (
-                        states[axis, 0, f] + by_v * states[axis, 1, f] + by_a * states[axis, 2, f]
-                    )
-    return out
+@kernel
+def _extrapolate(state: State, reaches: Floats, axes: int, out: Floats) -> None:
+    states = state[0].states
+    for row in range(len(reaches)):
+        for axis in range(axes):
+            for f in range(reaches.shape[2]):
+                travel = reaches[row, 0, f] * states[axis, 1, f] + reaches[row, 1, f] * states[axis, 2, f]
+                out[row, axis, f] = states[axis, 0, f] + travel
 
 
 class Kinematic:
     """Variances are in units of the sensor's, which therefore need not be known."""
 
-    def __init__(self, axes: int) -> None:
-        self._states = np.zeros((axes, 3, NOISES.size))  # axis, (p, v, a), filter
-        self._covariances = FIRST_COVARIANCES.copy()
-        self._blend = Blend(PRIORS, axes, _TEMPER)
+    def __init__(self, trail: Trail) -> None:
+        self._axes = trail.axes
+        self._blend = Blend(trail, PRIORS, _TEMPER)
+        self._state = state = zeroed(_BANK)
+        state["dynamics"][..., : len(PRIORS)] = DYNAMICS
+        state["covariances"][..., : len(PRIORS)] = FIRST_COVARIANCES
+        state["states"][..., len(PRIORS) :] = math.nan
+        self._scored = self._reaches(HORIZONS)
+        self._interval = math.inf
+        self._nodes = self._scored  # the reaches at `_NODES` of that interval
+        self._next = np.empty((1, *self._blend.shape))
+        self._expected = np.zeros((1, AXES, 1))
 
-    def observe(self, elapsed: float, position: Floats) -> None:
-        _update(DYNAMICS, NOISES, self._states, self._covariances, elapsed, position)
+    def expected(self, elapsed: float) -> list[float]:
+        """Where the next observation should be, if it comes `elapsed` after the last."""
+        self._prepare(elapsed)
+        _extrapolate(self._state, self._end, self._axes, self._next)
+        self._blend.mix(self._ahead, self._next, self._expected, 0)
+        return self._expected.ravel().tolist()
 
-    def step(self, trail: Trail) -> Floats:
-        return self._blend.step(trail, _extrapolate(DYNAMICS, self._states, HORIZONS))
+    def observe(self, elapsed: float, position: Point) -> None:
+        self._prepare(elapsed)
+        _update(self._state, elapsed, self._nodes, position, self._axes)
 
-    def path(self, horizons: Floats) -> Floats:
-        return self._blend.mix(horizons, _extrapolate(DYNAMICS, self._states, horizons))
+    def step(self, out: Floats, column: int) -> None:
+        _extrapolate(self._state, self._scored, self._axes, self._blend.forecasts)
+        self._blend.step(out, column)
+
+    def path(self, horizons: Floats, out: Floats, column: int) -> None:
+        forecasts = np.empty((len(horizons), *self._blend.shape))
+        _extrapolate(self._state, self._reaches(horizons), self._axes, forecasts)
+        self._blend.mix(horizons, forecasts, out, column)
+
+    def _prepare(self, elapsed: float) -> None:
+        if abs(elapsed - self._interval) > _SAME * elapsed:
+            times = elapsed * _NODES
+            self._interval, self._nodes = elapsed, self._reaches(times)
+            self._ahead, self._end = times[-1:], self._nodes[-1:]
+
+    def _reaches(self, times: Floats) -> Floats:
+        reaches = np.empty((len(times), 2, MOST_RIVALS))
+        _reach(self._state, times, reaches)
+        return reaches

@@ -63,9 +63,17 @@ _MOTIONS = (
 )
 _FILTERS = [(motion, bandwidth) for motion in _MOTIONS for bandwidth in motion.bandwidths]
 
-DYNAMICS = np.array([(motion.stiffness, motion.damping, *motion.drive) for motion in _MOTIONS])
-NOISES = np.array([motion.noise(bandwidth) for motion, bandwidth in _FILTERS]).reshape(len(_MOTIONS), -1)
-FIRST_COVARIANCES = np.array([motion.first_covariance(bandwidth) for motion, bandwidth in _FILTERS])
+# A column for each filter.
+DYNAMICS = np.column_stack(
+    [
+        (motion.stiffness, motion.damping, *np.multiply(motion.drive, math.sqrt(motion.noise(bandwidth))))
+        for motion, bandwidth in _FILTERS
+    ]
+)
+_UPPER = np.triu_indices(3)
+FIRST_COVARIANCES = np.column_stack(
+    [motion.first_covariance(bandwidth)[_UPPER] for motion, bandwidth in _FILTERS]
+)
 # Most things that are watched move far more than their sensor's noise.
 PRIORS = np.array(
     [motion.prior * (1.0 + 0.05 * math.log(bandwidth / 2.0) ** 2) for motion, bandwidth in _FILTERS]

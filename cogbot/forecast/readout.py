@@ -6,156 +6,180 @@ share one P.
 """
 
 import math
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from cogbot.compiling import compiled
-from cogbot.forecast.blend import DOUBT
-from cogbot.forecast.cues import Cues
-from cogbot.forecast.trail import HORIZONS, LEARNED, PENDING, Indices, Trail
+from cogbot.forecast.blend import VECTOR, Blend
+from cogbot.forecast.cues import CUES, Cues
+from cogbot.forecast.kernels import AXES, State, exact_helper, floats, kernel, layout, zeroed
+from cogbot.forecast.trail import HORIZON_AT_KNOT, KNOT_COUNT, KNOTS, PENDING, Trail
 from cogbot.geometry.arrays import Floats
 
-KNOTS = np.concatenate([[0.0], LEARNED])
-_SCORED = np.searchsorted(KNOTS, HORIZONS)
 _MEMORY = 2500.0  # [steps]
 _RIDGE_INTERVAL = 4  # [steps]
 _PRIOR = 2.5
+_MOST_FEATURES = 72
+# The denominators of Lagrange's cubic through each four knots in a row.
+_FOURS = np.lib.stride_tricks.sliding_window_view(KNOTS, 4)
+_LAGRANGE = (_FOURS[:, :, None] - _FOURS[:, None, :] + np.eye(4)).prod(axis=2)
+_READOUT = layout(
+    width=int,  # the features, filled up with zeros to whole vectors
+    groups=int,  # sets of weights
+    ridge=float,
+    is_sound=bool,
+    first_step=int,  # that it learns from
+    features=floats(AXES, _MOST_FEATURES),
+    base=floats(AXES, KNOT_COUNT),  # the moves that it learns to correct
+    latest=floats(AXES, KNOT_COUNT),
+    gains=floats(_MOST_FEATURES),
+    inverses=floats(AXES, _MOST_FEATURES, _MOST_FEATURES),
+    sums=floats(AXES, KNOT_COUNT, _MOST_FEATURES),
+    past_units=floats(PENDING),
+)
 
 
-@compiled(fastmath={"reassoc", "contract"})
-def _learn(
-    sums: Floats,
-    past_features: Floats,
-    past_forecasts: Floats,
-    past_units: Floats,
-    due: Indices,
-    truths: Floats,
-) -> None:
-    for row in range(len(due)):
-        k, slot = due[row, 0], due[row, 1]
-        if past_units[slot] > 0.0:
-            for axis in range(truths.shape[1]):
-                miss = (truths[row, axis] - past_forecasts[slot, k + 1, axis]) / past_units[slot]
-                miss *= 1.0 - LEARNED[k] / _MEMORY  # as much has been forgotten of the stand-in
-                group = min(axis, len(sums) - 1)
-                for i in range(sums.shape[2]):
-                    sums[group, k, i] += miss * past_features[slot, axis, i]
+class Design(NamedTuple):
+    """A readout of the cues and `extra` features. The axes share one set of weights, unless `separate`."""
+
+    ridge: float
+    separate: bool = False
+    extra: int = 0
 
 
-@compiled(fastmath={"reassoc", "contract"})
-def _forecast(
-    inverses: Floats,
-    sums: Floats,
-    features: Floats,
-    unit: float,
-    ridge: float,
-    steps: int,
-    forecasts: Floats,
-    outlook: Floats,
-) -> None:
-    axes, count = features.shape
-    gains = np.empty(count)
-    for axis in range(axes):
-        group = min(axis, len(sums) - 1)
-        keep = 1.0 - 1.0 / _MEMORY if group == axis else 1.0
-        fastest = 3.0 * (1.0 + abs(features[axis, 0]))  # or one wild stand-in would breed wilder ones
-        novelty = 0.0
-        for i in range(count):
-            total = 0.0
-            for j in range(count):
-                total += inverses[group, i, j] * features[axis, j]
-            gains[i] = total
-            novelty += total * features[axis, i]
-        # Features unlike any before give wild forecasts, long before the errors show it.
-        outlook[axis, DOUBT] = novelty
-        for k in range(sums.shape[1]):
-            forecast = 0.0
-            for i in range(count):
-                forecast += sums[group, k, i] * gains[i]
-            forecast = min(max(forecast, -fastest * LEARNED[k]), fastest * LEARNED[k])
-            for i in range(count):
-                sums[group, k, i] = keep * sums[group, k, i] + forecast * features[axis, i]
-            forecasts[k + 1, axis] += unit * forecast
-        _subtract_outer(inverses, group, gains, keep + novelty, 1.0 / keep)
-    # Forgetting wears the ridge away, and P would then blow up on a still target. Restore it a feature at a
-    # time.
-    if steps % _RIDGE_INTERVAL == 0:
-        index = steps // _RIDGE_INTERVAL % count
-        for group in range(len(sums)):
-            for i in range(count):
-                gains[i] = inverses[group, index, i]
-            _subtract_outer(
-                inverses, group, gains, gains[index] + _MEMORY / (ridge * count * _RIDGE_INTERVAL), 1.0
-            )
-
-
-@compiled(fastmath=False)  # reordering would let P lose its symmetry
-def _subtract_outer(matrices: Floats, which: int, vector: Floats, divisor: float, factor: float) -> None:
-    weight = 1.0 / divisor
-    for i in range(len(vector)):
+@exact_helper  # reordering would let P lose its symmetry
+def _subtract_outer(matrix: Floats, vector: Floats, width: int, weight: float, factor: float) -> None:
+    for i in range(width):
         left = vector[i]
-        for j in range(len(vector)):
-            matrices[which, i, j] = (matrices[which, i, j] - left * vector[j] * weight) * factor
+        for j in range(width):
+            matrix[i, j] = (matrix[i, j] - left * vector[j] * weight) * factor
 
 
-@compiled()
-def _interpolate(forecasts: Floats, delay: float, horizons: Floats) -> Floats:
+@kernel
+def _learn(state: State, trails: State, all_cues: State, past: Floats) -> None:
+    """`past` has each step's moves for the knots, then the features that they were made from."""
+    trail, cues = trails[0], all_cues[0]
+    start = KNOT_COUNT
+    for member in range(len(state)):
+        readout = state[member]
+        sums, width = readout.sums, readout.width
+        if cues.steps == 1 or not readout.is_sound:
+            for group in range(readout.groups):
+                for i in range(width):
+                    for j in range(width):
+                        readout.inverses[group, i, j] = (i == j) / readout.ridge
+                    for knot in range(KNOT_COUNT):
+                        sums[group, knot, i] = 0.0
+            readout.first_step, readout.is_sound = trail.newest, True
+        for row in range(trail.due):
+            knot, slot = trail.due_knots[row], trail.due_steps[row] % PENDING
+            if trail.due_steps[row] >= readout.first_step:
+                # As much has been forgotten of the stand-in.
+                weight = (1.0 - KNOTS[knot] / _MEMORY) / readout.past_units[slot]
+                for axis in range(trail.axes):
+                    miss = weight * (trail.moves[row, axis] - past[slot, axis, start - KNOT_COUNT + knot])
+                    features, totals = past[slot, axis, start:], sums[axis * (readout.groups > 1), knot]
+                    for i in range(width):
+                        totals[i] += miss * features[i]
+        start += width + KNOT_COUNT
+
+
+@kernel
+def _forecast(
+    state: State, trails: State, all_cues: State, past: Floats, out: Floats, doubts: Floats, first: int
+) -> None:
+    trail, cues = trails[0], all_cues[0]
+    slot, start = trail.newest % PENDING, 0
+    for member in range(len(state)):
+        readout = state[member]
+        width, gains = readout.width, readout.gains
+        readout.past_units[slot] = cues.unit
+        for axis in range(trail.axes):
+            group = axis * (readout.groups > 1)
+            features, inverse, sums = readout.features[axis], readout.inverses[group], readout.sums[group]
+            moves, kept = past[slot, axis, start:], past[slot, axis, start + KNOT_COUNT :]
+            for i in range(CUES):
+                features[i] = cues.values[axis, i]
+            keep = 1.0 - (group == axis) / _MEMORY
+            fastest = 3.0 * (1.0 + abs(features[0]))  # or one wild stand-in would breed wilder ones
+            novelty = 0.0
+            for i in range(width):
+                total = 0.0
+                for j in range(width):
+                    total += inverse[i, j] * features[j]
+                gains[i], kept[i] = total, features[i]
+                novelty += total * features[i]
+            # Features unlike any before give wild forecasts, long before the errors show it.
+            doubts[axis, first + member] = novelty
+            readout.is_sound &= 0.0 <= novelty < math.inf  # rounding can break P
+            for knot in range(KNOT_COUNT):
+                total = 0.0
+                for i in range(width):
+                    total += sums[knot, i] * gains[i]
+                total = min(max(total, -fastest * KNOTS[knot]), fastest * KNOTS[knot])
+                for i in range(width):
+                    sums[knot, i] = keep * sums[knot, i] + total * features[i]
+                move = moves[knot] = readout.base[axis, knot] + cues.unit * total
+                readout.latest[axis, knot] = trail.position[axis] + move
+                if HORIZON_AT_KNOT[knot] >= 0:
+                    out[HORIZON_AT_KNOT[knot], axis, first + member] = trail.position[axis] + move
+            _subtract_outer(inverse, gains, width, 1.0 / (keep + novelty), 1.0 / keep)
+            # Forgetting wears the ridge away, and P would then blow up on a still target. Restore it a
+            # feature at a time.
+            if group == axis and cues.steps % _RIDGE_INTERVAL == 0:
+                index = cues.steps // _RIDGE_INTERVAL % width
+                for i in range(width):
+                    gains[i] = inverse[index, i]
+                worn = readout.ridge * width * _RIDGE_INTERVAL / _MEMORY
+                _subtract_outer(inverse, gains, width, 1.0 / (gains[index] + 1.0 / worn), 1.0)
+        start += width + KNOT_COUNT
+
+
+@kernel
+def _interpolate(state: State, delay: float, horizons: Floats, out: Floats, first: int) -> None:
     """A cubic through the four nearest knots. Beyond the last there is no forecast."""
-    out = np.zeros((len(horizons), forecasts.shape[1]))
     for row in range(len(horizons)):
-        horizon = horizons[row] + delay
-        first = 0
-        while first < len(KNOTS) - 4 and KNOTS[first + 2] < horizon:
-            first += 1
-        for i in range(first, first + 4):
-            weight = 1.0 if horizon <= KNOTS[-1] else math.nan
-            for j in range(first, first + 4):
-                if j != i:
-                    weight *= (horizon - KNOTS[j]) / (KNOTS[i] - KNOTS[j])
-            for axis in range(forecasts.shape[1]):
-                out[row, axis] += weight * forecasts[i, axis]
-    return out
-
-
-class Readout:
-    """What the learning members share. The axes have one set of weights between them, unless `separate`."""
-
-    def __init__(self, cues: Cues, features: int, ridge: float, separate: bool) -> None:
-        axes = len(cues.values)
-        self._cues = cues
-        self._ridge = ridge
-        self._inverses = np.empty((axes if separate else 1, features, features))
-        self._sums = np.empty((len(self._inverses), len(LEARNED), features))
-        self._past_features = np.empty((PENDING, axes, features))
-        self._past_forecasts = np.empty((PENDING, len(KNOTS), axes))
-        self._past_units = np.empty(PENDING)
-        self._latest = self._past_forecasts[0]
-        self._delay = 0.0  # [ticks] from the last step to the last observation
-        self.outlook = np.tile([_PRIOR, 0.0], (axes, 1))
-
-    def observe(self, elapsed: float, position: Floats) -> None:
-        self._delay += elapsed
-
-    def path(self, horizons: Floats) -> Floats:
-        return _interpolate(self._latest, self._delay, horizons)
-
-    def _read(self, trail: Trail, features: Floats, base: Floats) -> Floats:
-        """Learns, then forecasts for `HORIZONS`. What it has learned is added to `base`, at `KNOTS`."""
-        slot, unit, steps = trail.slot, self._cues.unit, self._cues.steps
-        if steps == 1 or not 0.0 <= self.outlook[0, DOUBT] < math.inf:  # or rounding has broken P
-            self._inverses[:] = np.eye(features.shape[1]) / self._ridge
-            self._sums[:] = self._past_units[:] = 0.0
-        outcomes = trail.learned
-        _learn(
-            self._sums,
-            self._past_features,
-            self._past_forecasts,
-            self._past_units,
-            outcomes.due,
-            outcomes.truths,
+        horizon, k = horizons[row] + delay, 0
+        while k < KNOT_COUNT - 4 and KNOTS[k + 2] < horizon:
+            k += 1
+        a, b, c, d = (
+            horizon - KNOTS[k],
+            horizon - KNOTS[k + 1],
+            horizon - KNOTS[k + 2],
+            horizon - KNOTS[k + 3],
         )
-        self._past_features[slot], self._past_units[slot], self._past_forecasts[slot] = features, unit, base
-        self._latest = self._past_forecasts[slot]
-        self._delay = 0.0
-        _forecast(self._inverses, self._sums, features, unit, self._ridge, steps, self._latest, self.outlook)
-        return self._latest.take(_SCORED, axis=0)
+        weights = b * c * d, a * c * d, a * b * d, a * b * c
+        for member in range(len(state)):
+            for axis in range(out.shape[1]):
+                total = 0.0 if d <= 0.0 else math.nan
+                for i in range(4):
+                    total += weights[i] / _LAGRANGE[k, i] * state[member].latest[axis, k + i]
+                out[row, axis, first + member] = total
+
+
+class Readouts:
+    """The learning members, which are rivals in `blend` from its column `first` on.
+
+    Before each step, one with extra features fills those in `state`, after the cues, and its `base`.
+    """
+
+    def __init__(self, designs: Sequence[Design], trail: Trail, cues: Cues, blend: Blend, first: int) -> None:
+        widths = [CUES + design.extra + -(CUES + design.extra) % VECTOR for design in designs]
+        self.state = state = zeroed(_READOUT, len(designs))
+        state["width"] = widths
+        state["groups"] = [trail.axes if design.separate else 1 for design in designs]
+        state["ridge"] = [design.ridge for design in designs]
+        past = np.empty((PENDING, trail.axes, sum(widths) + len(widths) * KNOT_COUNT), np.float32)
+        self._learning = state, trail.state, cues.state, past
+        self._forecasting = *self._learning, blend.forecasts, blend.doubts, first
+        self._first = first
+        blend.priors[:, first : first + len(designs)] = _PRIOR
+
+    def step(self) -> None:
+        _learn(*self._learning)
+        _forecast(*self._forecasting)
+
+    def path(self, delay: float, horizons: Floats, out: Floats) -> None:
+        """`horizons` count from `delay` ticks after the last step."""
+        _interpolate(self.state, delay, horizons, out, self._first)

@@ -4,20 +4,29 @@ import math
 
 import numpy as np
 
-from cogbot.compiling import compiled
+from cogbot.forecast.kernels import kernel
 from cogbot.geometry.arrays import Floats
 
 
-@compiled(fastmath={"reassoc", "contract"})
+@kernel
 def _advance(
-    sources: np.ndarray, weights: Floats, keep: float, gain: float, state: Floats, drive: Floats
+    sources: np.ndarray,
+    weights: Floats,
+    totals: Floats,
+    keep: float,
+    gain: float,
+    state: Floats,
+    drive: Floats,
 ) -> None:
-    before = state.copy()
     for unit in range(len(state)):
         total = drive[unit]
         for link in range(sources.shape[1]):
-            total += weights[unit, link] * before[sources[unit, link]]
-        state[unit] = keep * before[unit] + gain * math.tanh(total)
+            total += weights[unit, link] * state[sources[unit, link]]
+        totals[unit] = total
+    for unit in range(len(state)):
+        state[unit] = keep * state[unit] + gain * (
+            1.0 - 2.0 / (1.0 + math.exp(2.0 * totals[unit]))
+        )  # tanh, quicker
 
 
 class Reservoir:
@@ -32,4 +41,4 @@ class Reservoir:
 
     def advance(self, state: Floats, drive: Floats, keep: float, gain: float) -> None:
         """One step, in place. A leaky unit has gain = 1 - keep."""
-        _advance(self._sources, self._weights, keep, gain, state, drive)
+        _advance(self._sources, self._weights, np.empty(len(state)), keep, gain, state, drive)

@@ -10,6 +10,7 @@ import numpy as np
 
 from cogbot.forecast.ensemble import Ensemble
 from cogbot.forecast.gate import Gate
+from cogbot.forecast.kernels import Point
 from cogbot.geometry.arrays import Floats
 
 _SHORTEST_TICK = 0.014  # [s]; a faster sensor takes several observations to a tick
@@ -19,12 +20,12 @@ _REPLAYED = 64  # observations that survive a change of tick
 
 
 class Run:
-    def __init__(self, names: Sequence[str], seed: int, stamp: float, position: Floats) -> None:
+    def __init__(self, names: Sequence[str], seed: int, stamp: float, position: Point, axes: int) -> None:
         self._names = names
         self._seed = seed
         self._recent = deque([(stamp, position)], maxlen=_REPLAYED)
         self.stamp = stamp
-        self.axes = len(position)
+        self.axes = axes
         self.count = 1
         self.tick = math.inf  # [s]
         self._start = stamp
@@ -33,7 +34,7 @@ class Run:
     def continues_to(self, stamp: float) -> bool:
         return 0.0 < stamp - self.stamp <= _LONGEST_GAP * self.tick
 
-    def observe(self, stamp: float, position: Floats) -> None:
+    def observe(self, stamp: float, position: Point) -> None:
         self._recent.append((stamp, position))
         self.stamp = stamp
         self.count += 1
@@ -48,15 +49,17 @@ class Run:
 
     def path(self, horizons: Floats) -> Floats:
         if self._gate is None or not self._gate.ensemble.has_stepped:
-            return np.tile(self._recent[-1][1], (len(horizons), 1))
+            return np.tile(self._recent[-1][1][: self.axes], (len(horizons), 1))
         ensemble = self._gate.ensemble
-        return ensemble.path(horizons / self.tick + self._withheld(ensemble)) + self._gate.origin
+        return ensemble.path(horizons / self.tick + self._withheld(ensemble)) + self._gate.origin[: self.axes]
 
-    def sigma(self, horizon: float) -> float:
+    def predict(self, horizon: float) -> tuple[Floats, float]:
+        """The position, and its sigma."""
         if self._gate is None or not self._gate.ensemble.has_stepped:
-            return _UNKNOWN_SPEED * horizon
+            return np.array(self._recent[-1][1][: self.axes]), _UNKNOWN_SPEED * horizon
         ensemble = self._gate.ensemble
-        return ensemble.sigma(horizon / self.tick + self._withheld(ensemble))
+        ticks = horizon / self.tick + self._withheld(ensemble)
+        return ensemble.path(np.array([ticks]))[0] + self._gate.origin[: self.axes], ensemble.sigma(ticks)
 
     def shares(self, horizon: float) -> dict[str, float]:
         if self._gate is None or not self._gate.ensemble.has_stepped:
@@ -80,6 +83,6 @@ class Run:
     def _restart(self, tick: float, shortest_step: float) -> None:
         (self._start, origin), *later = self._recent
         self.tick = tick
-        self._gate = Gate(Ensemble(self._names, len(origin), self._seed, shortest_step), origin)
+        self._gate = Gate(Ensemble(self._names, self.axes, self._seed, shortest_step), origin)
         for stamp, position in later:
             self._gate.observe((stamp - self._start) / tick, position)

@@ -4,122 +4,113 @@ Inside the forecaster, time is in ticks: a tick is the usual interval between ob
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
-from cogbot.compiling import compiled
+from cogbot.forecast.kernels import AXES, Point, State, floats, helper, kernel, layout, zeroed
 from cogbot.geometry.arrays import Floats
-
-Indices = NDArray[np.int64]
 
 # The horizons [ticks] at which forecasts are scored, and the closer ones between which a learned path is
 # interpolated.
 HORIZONS = np.array([1, 2, 3, 4, 6, 8, 11, 16, 22, 32, 44, 64, 88, 128], dtype=float)
-LEARNED = np.r_[1:13, 14:32:2, 32:64:4, 64:129:8].astype(float)
+KNOTS = np.r_[0:13, 14:32:2, 32:64:4, 64:129:8].astype(float)
+HORIZON_COUNT, KNOT_COUNT = len(HORIZONS), len(KNOTS)
+HORIZON_AT_KNOT = np.where(np.isin(KNOTS, HORIZONS), np.searchsorted(HORIZONS, KNOTS), -1)
 PENDING = 256  # steps for which a forecast is kept, to be judged
-LENGTH = 2048  # steps of path that are kept
+LENGTH = 2048  # [ticks] that can be looked back on
+_KEPT = 2 * LENGTH  # [steps]
+_MOST_DUE = 10 * KNOT_COUNT
 _WIDEST_GAP = 5.0  # [ticks]; inside a wider one the path is unknown
 
-
-@compiled()
-def _interpolate(times: Floats, positions: Floats, after: int, time: float, out: Floats, row: int) -> None:
-    """The position between two steps, bent as the path bends on either side."""
-    before = after - 1
-    span = times[after] - times[before]
-    for axis in range(positions.shape[1]):
-        slope = (positions[after, axis] - positions[before, axis]) / span
-        bend, sides = 0.0, 0
-        if before > 0:
-            outer = (positions[before, axis] - positions[before - 1, axis]) / (
-                times[before] - times[before - 1]
-            )
-            bend += (slope - outer) / (times[after] - times[before - 1])
-            sides += 1
-        if after + 1 < len(times):
-            outer = (positions[after + 1, axis] - positions[after, axis]) / (times[after + 1] - times[after])
-            bend += (outer - slope) / (times[after + 1] - times[before])
-            sides += 1
-        if sides and span <= _WIDEST_GAP:
-            slope += bend / sides * (time - times[after])
-        out[row, axis] = positions[before, axis] + slope * (time - times[before])
+_PLACE, _SLOPE, _BEND = range(3)  # of a step, and of the parabola that leads to it
+_TRAIL = layout(
+    axes=int,
+    newest=int,  # the number of the newest step
+    position=floats(AXES),  # of that step
+    times=floats(_KEPT),
+    arcs=floats(_KEPT, AXES, 3),
+    lags=floats(AXES, LENGTH),
+    waiting=(int, KNOT_COUNT),  # the oldest step that is not yet settled
+    # The forecasts that the newest step settles: for which knot, from which step, and how far the target went.
+    due=int,
+    due_knots=(int, _MOST_DUE),
+    due_steps=(int, _MOST_DUE),
+    moves=floats(_MOST_DUE, AXES),
+)
 
 
-@compiled()
-def _resample(times: Floats, positions: Floats, out: Floats) -> None:
-    after = len(times) - 1
-    for lag in range(len(out)):
-        time = max(times[-1] - lag, times[0])
-        while after > 1 and times[after - 1] > time:
-            after -= 1
-        _interpolate(times, positions, after, time, out, lag)
+@helper
+def _along(arcs: Floats, slot: int, axis: int, since: float, until: float) -> float:
+    """The position `since` ticks after one step and `until` ticks before the next, which is in `slot`."""
+    return arcs[slot, axis, _PLACE] - until * (arcs[slot, axis, _SLOPE] + since * arcs[slot, axis, _BEND])
 
 
-@compiled()
-def _fall_due(
-    horizons: Floats,
-    times: Floats,
-    positions: Floats,
-    dropped: int,
-    waiting: Indices,
-    due: Indices,
-    truths: Floats,
-) -> int:
-    count = 0
-    for k in range(len(horizons)):
-        step = max(waiting[k] - dropped, len(times) - PENDING)
-        while times[step] + horizons[k] <= times[-1] + 0.01:
-            time = times[step] + horizons[k]
-            if count < len(due) and (times[-1] - times[-2] <= _WIDEST_GAP or times[-1] - time < 0.1):
-                _interpolate(times, positions, len(times) - 1, time, truths, count)
-                due[count, 0], due[count, 1] = k, (step + dropped) % PENDING
-                count += 1
+@kernel
+def _append(state: State, time: float, position: Point) -> None:
+    trail = state[0]
+    times, arcs, waiting, moves = trail.times, trail.arcs, trail.waiting, trail.moves
+    newest = trail.newest = trail.newest + 1
+    new, old, older = newest % _KEPT, (newest - 1) % _KEPT, (newest - 2) % _KEPT
+    times[new] = time
+    is_known = time - times[old] <= _WIDEST_GAP
+    for axis in range(trail.axes):
+        trail.position[axis] = arcs[new, axis, _PLACE] = position[axis]
+        slope = arcs[new, axis, _SLOPE] = (position[axis] - arcs[old, axis, _PLACE]) / (time - times[old])
+        # An arc bends as the path does at its two ends.
+        bend = (newest > 1) * (slope - arcs[old, axis, _SLOPE]) / (time - times[older])
+        arcs[new, axis, _BEND] = is_known * bend
+        if times[old] - times[older] <= _WIDEST_GAP:
+            arcs[old, axis, _BEND] = (arcs[old, axis, _BEND] + bend) / (1 + (newest > 2))
+    due = 0
+    for knot in range(1, KNOT_COUNT):
+        step = max(waiting[knot], newest + 1 - PENDING)
+        while True:
+            then = times[step % _KEPT] + KNOTS[knot]
+            if then > time + 0.01:
+                break
+            if due < _MOST_DUE and (is_known or time - then < 0.1):
+                trail.due_knots[due], trail.due_steps[due] = knot, step
+                for axis in range(trail.axes):
+                    reached = _along(arcs, new, axis, then - times[old], time - then)
+                    moves[due, axis] = reached - arcs[step % _KEPT, axis, _PLACE]
+                due += 1
             step += 1
-        waiting[k] = step + dropped
-    return count
+        waiting[knot] = step
+    trail.due = due
 
 
-class Outcomes:
-    """`due` has (horizon's index, slot) for each forecast that the newest step settles with `truths`."""
-
-    def __init__(self, horizons: Floats, axes: int) -> None:
-        self._horizons = horizons
-        self._waiting = np.zeros(len(horizons), dtype=np.int64)  # the oldest step not yet settled
-        self._due = np.empty((10 * len(horizons), 2), dtype=np.int64)
-        self._truths = np.empty((len(self._due), axes))
-        self.due, self.truths = self._due[:0], self._truths[:0]
-
-    def settle(self, times: Floats, positions: Floats, dropped: int) -> None:
-        count = _fall_due(self._horizons, times, positions, dropped, self._waiting, self._due, self._truths)
-        self.due, self.truths = self._due[:count], self._truths[:count]
+@kernel
+def _resample(state: State, count: int) -> None:
+    trail = state[0]
+    times, step, oldest = trail.times, trail.newest, max(trail.newest + 1 - _KEPT, 0)
+    for lag in range(count):
+        time = max(times[trail.newest % _KEPT] - lag, times[oldest % _KEPT])
+        while times[(step - 1) % _KEPT] > time:
+            step -= 1
+        since, until = time - times[(step - 1) % _KEPT], times[step % _KEPT] - time
+        for axis in range(trail.axes):
+            trail.lags[axis, lag] = _along(trail.arcs, step % _KEPT, axis, since, until)
 
 
 class Trail:
-    """Starts at the origin at time 0."""
+    """Starts at the origin at time 0. Its steps are half a tick apart or more."""
 
     def __init__(self, axes: int) -> None:
-        self._times = np.empty(2 * LENGTH)
-        self._positions = np.empty((2 * LENGTH, axes))
-        self._times[0] = self._positions[0] = 0.0
-        self._dropped = 0
-        self.times, self.positions = self._times[:1], self._positions[:1]
-        self.scored, self.learned = Outcomes(HORIZONS, axes), Outcomes(LEARNED, axes)
+        self.state = zeroed(_TRAIL)
+        self.state["axes"] = self.axes = axes
+        self.steps = 0
         self.time = 0.0
-        self.slot = 0  # where this step's forecasts are to be kept
 
-    def append(self, time: float, position: Floats) -> None:
-        end = len(self.times)
-        if end == len(self._times):
-            self._times[:LENGTH], self._positions[:LENGTH] = self._times[LENGTH:], self._positions[LENGTH:]
-            self._dropped += LENGTH
-            end = LENGTH
-        self._times[end], self._positions[end] = time, position
-        self.times, self.positions = self._times[: end + 1], self._positions[: end + 1]
+    def append(self, time: float, position: Point) -> None:
+        _append(self.state, time, position)
+        self.steps += 1
         self.time = time
-        self.slot = (self.slot + 1) % PENDING
-        self.scored.settle(self.times, self.positions, self._dropped)
-        self.learned.settle(self.times, self.positions, self._dropped)
 
-    def lags(self, count: int) -> Floats:
-        """The positions 0, 1, 2 ... ticks ago. Before the first observation the target stood still."""
-        out = np.empty((count, self.positions.shape[1]))
-        _resample(self.times, self.positions, out)
-        return out
+    def look_back(self, count: int) -> None:
+        """Fills `lags` with the positions 0, 1, 2 ... ticks ago. At first the target stood still."""
+        _resample(self.state, count)
+
+    def last(self, ticks: float, axis: int) -> tuple[Floats, Floats]:
+        """The times and positions of the steps in the last `ticks`."""
+        slots = np.arange(max(self.steps - min(int(2 * ticks), _KEPT - 1), 0), self.steps + 1) % _KEPT
+        times = self.state["times"][0, slots]
+        first = np.searchsorted(times, self.time - ticks)
+        return times[first:], self.state["arcs"][0, slots[first:], axis, _PLACE]

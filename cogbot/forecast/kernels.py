@@ -1,0 +1,44 @@
+"""How the forecaster's kernels are compiled, and how they hold their state.
+
+Each part keeps its numbers in one record. A call then has few arguments to unpack, and as the shapes are
+constants, the inner loops become vector instructions. Kernels allocate nothing, so they count no references.
+Python calls them one after another, as numba would compile a kernel again inside each kernel that calls it.
+"""
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import DTypeLike, NDArray
+
+from cogbot.compiling import compiled
+
+State = NDArray[np.void]  # an array of records, most often of one
+Point = tuple[float, float, float]  # with zeros for the axes that a track lacks
+AXES = 3
+TINY = 1e-60  # keeps the ratios of a perfectly still track finite
+_CACHE_LINE = 64  # [bytes]
+
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_REORDERING = {"reassoc", "contract", "arcp", "nsz"}  # NaN keeps its meaning
+kernel = compiled(fastmath=_REORDERING, **_OPTIONS)
+helper = register_jitable(fastmath=_REORDERING, **_OPTIONS)
+exact_helper = register_jitable(fastmath=False, **_OPTIONS)
+
+
+def layout(**fields: DTypeLike) -> np.dtype:
+    """A record in which every array starts on a cache line, so that no vector straddles two."""
+    offsets, end = [], 0
+    for size in (np.dtype(kind).itemsize for kind in fields.values()):
+        end += -end % (_CACHE_LINE if size > 8 else 8)
+        offsets.append(end)
+        end += size
+    end += -end % _CACHE_LINE
+    return np.dtype({"names": [*fields], "formats": [*fields.values()], "offsets": offsets, "itemsize": end})
+
+
+def floats(*shape: int) -> np.dtype:
+    return np.dtype((float, shape))
+
+
+def zeroed(record: np.dtype, count: int = 1) -> State:
+    memory = np.zeros(count * record.itemsize + _CACHE_LINE, np.uint8)
+    return np.ndarray(count, record, memory, -memory.ctypes.data % _CACHE_LINE)
