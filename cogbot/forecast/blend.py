@@ -188,7 +188,8 @@ def _weigh(state: State, trails: State, pending: Floats, out: Floats, column: in
             if stride:
                 pooling = blend.pooling / (blend.pooling + record[_COUNT, 0] + 1.0)
                 sharpness = blend.sharpness + blend.sharpening * record[_COUNT, 0] / HORIZONS[k]
-                best_bits = 0  # positive floats sort as their bits do, and an integer maximum is vectorised
+                # Positive floats sort as their bits do, and only an integer maximum is vectorised.
+                best_bits = np.int64(0)
                 for rival in range(rivals):
                     merit = (1.0 - pooling) * record[_WEIGHT, rival] + pooling * pooled[rival]
                     merit = record[_WEIGHT, rival] = 0.0 if math.isnan(forecasts[k, axis, rival]) else merit
@@ -258,13 +259,13 @@ class Blend:
         self.shape = trail.axes, len(priors) + -len(priors) % VECTOR  # of the forecasts for one horizon
         self._pending = np.empty((_SLOTS, *self.shape), np.float32)  # as moves, which need few digits
 
-    def step(self, out: Floats, column: int, slight: float = 0.0, resting: bool = False) -> None:
-        """Judges what has fallen due, and puts the blend of `forecasts`, for `HORIZONS`, in a column of `out`.
+    def step(self, out: Floats, column: int, floor: float = 0.0, slight: float = 0.0) -> None:
+        """Judges what has fallen due, and puts the blend of `forecasts` in a column of `out`.
 
-        A miss under `slight` is no shock to a rival that is sure of itself. While the target is `resting`,
-        such misses do not tell rivals apart.
+        A miss under `floor` does not tell rivals apart. One under `slight` is no shock to a rival that is
+        sure of itself.
         """
-        _judge(self._state, self._trail, self._pending, slight * slight + TINY if resting else TINY)
+        _judge(self._state, self._trail, self._pending, floor * floor + TINY)
         _screen(self._state, slight)
         _weigh(self._state, self._trail, self._pending, out, column)
 

@@ -18,6 +18,7 @@ from cogbot.geometry.arrays import Floats
 # Of the usual step. Before a clean sensor, kinematics are all but exact on a straight run or at rest. That
 # must not discredit a member that is a hair out, but knows the corner that is coming.
 _SLIGHT, _RESTING = 0.2, 0.05
+_ROUNDING = 0.01  # of the usual step; at rest, a smaller miss says nothing of how a filter follows motion
 _TEMPER = Temper(
     scale_memory=50.0,
     borrowing=30.0,
@@ -87,13 +88,14 @@ class Ensemble:
     def _step(self, position: Point) -> None:
         self._trail.append(self.time, position)
         speed, unit = self._cues.step(self._trail)
-        self._kinematic.step(self._blend.forecasts, 0)
+        rests = speed < _RESTING * unit
+        self._kinematic.step(self._blend.forecasts, 0, rests * _ROUNDING * unit)
         if self._periodic:
             self._periodic.step()
         if self._echo:
             self._echo.step()
         self._readouts.step()
-        self._blend.step(self._blended, 0, _SLIGHT * unit, speed < _RESTING * unit)
+        self._blend.step(self._blended, 0, rests * _SLIGHT * unit, _SLIGHT * unit)
         self._spread.step(self._blended)
         self.has_stepped = True
 

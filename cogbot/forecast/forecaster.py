@@ -54,7 +54,8 @@ class Forecaster:
         if given.ndim != 1 or not 1 <= axes <= 3 or (run is not None and axes != run.axes):
             wanted = "1, 2 or 3 coordinates" if run is None else f"{run.axes} coordinates, like the first"
             raise InputError(f"a position has shape {given.shape}; give {wanted}")
-        stamp, seen = float(stamp), (*given.tolist(), 0.0, 0.0)[:3]
+        x, y, z, *_ = *given.tolist(), 0.0, 0.0
+        stamp, seen = float(stamp), (x, y, z)
         if not math.hypot(stamp, *seen) < _FARTHEST:
             return
         if run is None:
@@ -78,7 +79,7 @@ class Forecaster:
     def path(self, horizons: ArrayLike) -> Floats:
         """The positions, a row for each of `horizons` [s]."""
         wanted = np.array(horizons, dtype=float, ndmin=1)
-        if wanted.ndim != 1 or not np.abs(wanted).sum() < _FARTHEST:
+        if wanted.ndim != 1 or not math.hypot(*wanted.tolist()) < _FARTHEST:
             raise InputError("give the horizons as a flat list of finite seconds")
         return self._newest().path(wanted)
 

@@ -15,11 +15,11 @@ from cogbot.geometry.arrays import Floats
 _TEMPER = Temper(
     scale_memory=200.0,
     borrowing=15.0,
-    reliance=1.5,
+    reliance=1.4,
     sharpness=0.35,
-    sharpening=0.01,
+    sharpening=0.007,
     tolerance=50.0,
-    pooling=30.0,
+    pooling=18.0,
     thrifty_after=100.0,
 )
 # Three nodes of a Gauss-Legendre quadrature of the process noise, then the end, as shares of an interval.
@@ -141,9 +141,9 @@ class Kinematic:
         self._prepare(elapsed)
         _update(self._state, elapsed, self._nodes, position, self._axes)
 
-    def step(self, out: Floats, column: int) -> None:
+    def step(self, out: Floats, column: int, floor: float) -> None:
         _extrapolate(self._state, self._scored, self._axes, self._blend.forecasts)
-        self._blend.step(out, column)
+        self._blend.step(out, column, floor)
 
     def path(self, horizons: Floats, out: Floats, column: int) -> None:
         forecasts = np.empty((len(horizons), *self._blend.shape))

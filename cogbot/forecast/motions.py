@@ -55,11 +55,13 @@ _MOTIONS = (
     _slowing(0.3, 1.6),
     _slowing(0.1, 1.2),
     _slowing(0.03, 1.05),
-    Motion(0.0, 0.0, (0.0, 1.0, 0.0), 0.85, (0.02, 0.1, 0.35, 1.2, 4.0)),  # constant velocity
+    # Constant velocity. Most other filters come to rest or turn back, so only a strong prior keeps them from
+    # cutting a young track's forecast short.
+    Motion(0.0, 0.0, (0.0, 1.0, 0.0), 0.47, (0.02, 0.1, 0.35, 1.2, 4.0)),
     _dodging(1.0),
     _dodging(0.25),
     *(_swaying(frequency) for frequency in (0.6, 0.3, 0.15, 0.07)),
-    Motion(0.0, 0.0, (0.0, 0.0, 1.0), 1.5, (0.05, 0.15, 0.35, 0.8, 2.0)),  # constant acceleration
+    Motion(0.0, 0.0, (0.0, 0.0, 1.0), 1.4, (0.05, 0.15, 0.35, 0.8, 2.0)),  # constant acceleration
 )
 _FILTERS = [(motion, bandwidth) for motion in _MOTIONS for bandwidth in motion.bandwidths]
 

@@ -29,7 +29,7 @@ _TRAIL = layout(
     arcs=floats(_KEPT, AXES, 3),
     lags=floats(AXES, LENGTH),
     waiting=(int, KNOT_COUNT),  # the oldest step that is not yet settled
-    # The forecasts that the newest step settles: for which knot, from which step, and how far the target went.
+    # The forecasts that the newest step settles: their knots, their steps, and how far the target went.
     due=int,
     due_knots=(int, _MOST_DUE),
     due_steps=(int, _MOST_DUE),

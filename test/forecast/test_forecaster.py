@@ -78,6 +78,16 @@ def test_a_new_pattern_is_learned_as_well_as_the_first():
     assert rms(missed[times > 16.0]) < 0.1
 
 
+@pytest.mark.parametrize("rate", [2, 10, 30, 120])
+@pytest.mark.parametrize("velocity", [(1.0,), (1.0, 0.5), (-300.0, 0.0, 20.0)])
+def test_a_steady_course_is_forecast_in_full_from_its_fifth_observation_on(rate, velocity):
+    times = np.arange(400) / rate
+
+    missed = misses(lambda time: np.multiply(velocity, time), times, noise=0.0, horizon=1.0)
+
+    assert missed[4:].max() < 0.02 * math.hypot(*velocity)
+
+
 def test_a_still_target_gets_a_forecast_stiller_than_its_observations():
     assert rms(misses(lambda _: (3.0, 4.0), frames(8.0))[60:]) < 0.05
 
