@@ -54,8 +54,8 @@ class Forecaster:
         if given.ndim != 1 or not 1 <= axes <= 3 or (run is not None and axes != run.axes):
             wanted = "1, 2 or 3 coordinates" if run is None else f"{run.axes} coordinates, like the first"
             raise InputError(f"a position has shape {given.shape}; give {wanted}")
-        x, y, z, *_ = *given.tolist(), 0.0, 0.0
-        stamp, seen = float(stamp), (x, y, z)
+        padded: list[float] = [*given.tolist(), 0.0, 0.0]
+        stamp, seen = float(stamp), (padded[0], padded[1], padded[2])
         if not math.hypot(stamp, *seen) < _FARTHEST:
             return
         if run is None:
