@@ -12,8 +12,8 @@ from cogbot.vision.patch import Pose, Singles, cut, inverse
 _LARGEST = 32  # [px], the template's mean side
 _RIM = 3  # [px] cut beyond the template, for smoothing and gradients
 _STEPS = 5
-_DAMPING = 0.002 * np.diag([1, 1, 0, 1, 1, 0, 0, 0, 0, 0, 0])  # on changes of shape, but not of place
-_RIDGE = 1e-3 * np.eye(len(_DAMPING))
+_DAMPING = 0.002  # on changes of shape, but not of place
+_RIDGE = 1e-3
 _GIVE_UP = 0.6, 0.75, 0.85  # the correlation before the first step, the second and the rest
 _SMOOTH = 0.8  # [px]
 _UNREST = 3.0  # times the typical squared miss, at which a pixel counts half
@@ -47,27 +47,26 @@ class Anchor:
         self._trust = _unit(self._middle)
         self._warp = np.eye(2)  # the turn and shear that a box does not show
         self._unrest = np.zeros_like(self._middle)  # each pixel's running squared miss
-        self._miss = np.zeros_like(self._middle)
+        self._miss, self._error = np.zeros_like(self._middle), np.empty_like(self._template)
+        self._normal, self._pull = np.empty((len(self._basis),) * 2), np.empty((len(self._basis), 1))
 
     def align(self, image: Image, pose: Pose) -> tuple[Pose, float]:
         """The best pose near `pose`, and the correlation with the template there."""
         pose = Pose(pose.centre, pose.axes @ self._warp)
         trust = self._trust if pose.share_in(image) > 0.98 else _unit(self._trust * self._inside(image, pose))
-        error, match = np.empty_like(self._template), 0.0
+        (width, height), match = self._size.tolist(), 0.0
         for step in range(_STEPS):
-            match = _compare(_planes(self._cut(image, pose)), self._template, trust, error, self._miss)
+            match = _compare(self._cut(image, pose), self._template, trust, self._error, self._miss)
             if match < _GIVE_UP[min(step, 2)]:
                 break
-            if step % 2 == 0:
-                tolerance = 3 * float(trust @ np.sqrt(self._miss)) ** 2 + self._floor
-                weighted = self._basis * np.concatenate([trust / (1 + self._miss / tolerance) ** 2] * 3)
-                normal = (weighted @ self._basis.T).astype(float)
-                solver = np.linalg.inv(normal + _DAMPING * (normal[2, 2] + normal[5, 5]) + _RIDGE)[:6]
-            change = (solver @ (weighted @ error.ravel())).reshape(2, 3)
-            if np.abs(change).max() > 0.25:
+            _set_up(self._basis, trust, self._error, self._miss, self._floor, self._normal, self._pull)
+            change = cv2.solve(self._normal, self._pull, flags=cv2.DECOMP_CHOLESKY)[1][:6].reshape(2, 3)
+            first, second = change.tolist()
+            if max(map(abs, first + second)) > 0.25:
                 return pose, 0.0
-            pose = Pose(pose.centre - pose.axes @ change[:, 2], pose.axes - pose.axes @ change[:, :2])
-            if math.hypot(*change[:, 2] * self._size) < (0.05 if match > 0.97 else 0.2):
+            moves = pose.axes @ change
+            pose = Pose(pose.centre - moves[:, 2], pose.axes - moves[:, :2])
+            if math.hypot(first[2] * width, second[2] * height) < (0.05 if match > 0.97 else 0.2):
                 break
         return pose, match
 
@@ -99,8 +98,14 @@ def _planes(patch: Singles) -> Singles:
 
 
 @compiled(fastmath=True, error_model="numpy")
-def _compare(seen: Singles, template: Singles, trust: Singles, error: Singles, miss: Singles) -> float:
+def _compare(patch: Singles, template: Singles, trust: Singles, error: Singles, miss: Singles) -> float:
     """The weighted correlation. Fills in each value's error at equal contrast, and its square by pixel."""
+    seen = np.empty((3, trust.size), _F)
+    width = patch.shape[1] - 2 * _RIM
+    for row in range(patch.shape[0] - 2 * _RIM):
+        for column in range(width):
+            for plane in range(3):
+                seen[plane, row * width + column] = patch[row + _RIM, column + _RIM, plane]
     seen_power, template_power, product = _F(1e-3), _F(1e-3), _F(0)
     for plane in range(3):
         seen_mean = template_mean = _F(0)
@@ -119,3 +124,34 @@ def _compare(seen: Singles, template: Singles, trust: Singles, error: Singles, m
             error[plane, i] += gain * seen[plane, i]
         miss[i] = (error[0, i] ** 2 + error[1, i] ** 2 + error[2, i] ** 2) * _F(1 / 3)
     return product / np.sqrt(seen_power * template_power)
+
+
+@compiled(fastmath=True, error_model="numpy")
+def _set_up(
+    basis: Singles, trust: Singles, error: Singles, miss: Singles, floor: float, normal: Floats, pull: Floats
+) -> None:
+    """Fills in the normal equations of one step, in which the pixels that miss most count least."""
+    typical = _F(0)
+    for i in range(trust.size):
+        typical += trust[i] * np.sqrt(miss[i])
+    tolerance = _F(3 * typical * typical + floor)
+    weights, weighted, errors = np.empty(error.size, _F), np.empty(error.size, _F), error.reshape(-1)
+    for plane in range(3):
+        own = weights[plane * trust.size :]
+        for i in range(trust.size):
+            excess = _F(1) + miss[i] / tolerance
+            own[i] = trust[i] / (excess * excess)
+    for row in range(len(basis)):
+        total = _F(0)
+        for i in range(weights.size):
+            weighted[i] = weights[i] * basis[row, i]
+            total += weighted[i] * errors[i]
+        pull[row, 0] = total
+        for column in range(row + 1):
+            total = _F(0)
+            for i in range(weights.size):
+                total += weighted[i] * basis[column, i]
+            normal[row, column] = normal[column, row] = total
+    damping = _DAMPING * (normal[2, 2] + normal[5, 5])
+    for row in range(len(basis)):
+        normal[row, row] += _RIDGE + (damping if row < 6 and row % 3 < 2 else 0.0)

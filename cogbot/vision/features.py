@@ -12,7 +12,7 @@ COLOUR_CHANNELS = 6
 CHANNELS = EDGE_CHANNELS + COLOUR_CHANNELS
 
 _F = np.float32  # a bare constant would widen a kernel's arithmetic to double precision
-_OPPONENTS = np.array([(1 / 3, 1 / 3, 1 / 3), (0, -1, 1), (-1, 0.5, 0.5)], _F)  # of blue, green and red
+_DARK = 30  # is added to brightness, or the noise of dark pixels would look colourful
 _BINS = EDGE_CHANNELS + 2  # directions, with room to wrap round
 _NOISE_ENERGY = 4 * (CELL * CELL * 1.0) ** 2  # of a block; keeps sensor noise from looking like edges
 
@@ -101,11 +101,22 @@ def _normalise(votes: Singles, stride: int, scratch: Singles, features: Singles)
             features[orientation + ORIENTATIONS, cell] = _F(0.7) * (rising - falling) * saturation
 
 
+@compiled(fastmath=True, error_model="numpy")
 def colours(cells: Pixels) -> Singles:
     """(COLOUR_CHANNELS, rows, columns), from one pixel a cell: light, red, yellow, and their opposites."""
-    opponents = _OPPONENTS @ cells.reshape(-1, 3).T.astype(_F)
-    level = opponents[0] + _F(30)  # the offset keeps the noise of dark pixels from looking colourful
-    opponents[1:] /= level
-    opponents[0] = level * (0.5 * level.size / level.sum()) - 0.5
-    opponents /= np.sqrt(opponents * opponents + _F(0.1))
-    return np.maximum(np.concatenate([opponents, -opponents]), 0).reshape(-1, *cells.shape[:2])
+    rows, columns, _ = cells.shape
+    total = 0
+    for value in cells.reshape(-1):
+        total += value
+    usual = _F(total / cells.size + _DARK)
+    features = np.empty((COLOUR_CHANNELS, rows, columns), _F)
+    for row in range(rows):
+        for column in range(columns):
+            blue, green, red = _F(cells[row, column, 0]), _F(cells[row, column, 1]), _F(cells[row, column, 2])
+            level = (blue + green + red) / _F(3) + _F(_DARK)
+            light, yellow = _F(0.5) * (level / usual - _F(1)), _F(0.5) * (green + red) - blue
+            for channel, opponent in enumerate((light, (red - green) / level, yellow / level)):
+                saturated = opponent / np.sqrt(opponent * opponent + _F(0.1))
+                features[channel, row, column] = max(saturated, _F(0))
+                features[channel + 3, row, column] = max(-saturated, _F(0))
+    return features

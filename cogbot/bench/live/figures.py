@@ -10,11 +10,11 @@ from std_msgs.msg import Float64MultiArray
 from tqdm import tqdm
 
 from cogbot.bench.closed_loop import follow, in_degrees, kalman_on
-from cogbot.bench.figure import Figure
+from cogbot.bench.figure import TARGET, Figure
 from cogbot.bench.live.processes import Command, private_domain
 from cogbot.bench.live.rig import rig
 from cogbot.bench.live.stopping import NODES, Chase, chase
-from cogbot.bench.live.watch import LIMIT, cores_used, pursued, pursuit, reach_tracking, watch
+from cogbot.bench.live.watch import cores_used, pursued, pursuit, reach_tracking, watch
 from cogbot.settings import topics
 from cogbot.sim import scenes, score
 from cogbot.sim.baselines import KALMAN
@@ -41,30 +41,32 @@ def start_up() -> Iterator[Figure]:
                 command.process.wait()
                 ends.append(time.monotonic() - interrupted)
     # The first start may have had to compile.
-    yield Figure("live: start to first command, kernels cached", "s", statistics.median(starts[1:]), 3, LIMIT)
-    yield Figure("live: Ctrl-C to the last exit, worst", "s", max(ends), 2, LIMIT)
+    yield Figure(
+        "live: start to first command, kernels cached", "s", statistics.median(starts[1:]), 3, TARGET
+    )
+    yield Figure("live: Ctrl-C to the last exit, worst", "s", max(ends), 2, TARGET)
 
 
 def speed() -> Iterator[Figure]:
-    with pursued("pendulum", REFERENCE.but(size=(640, 480))) as (robot, command):
+    with pursued(REFERENCE.but(size=(640, 480))) as (robot, command):
         run = watch(robot, command)
         yield from _load("pursuit at 640x480", run.cores, command)
-    yield Figure("live: frame to command, median", "ms", run.delay(50), 8, LIMIT)
-    yield Figure("live: frame to command, 99th percentile", "ms", run.delay(99), 20, LIMIT)
-    yield Figure("live: frames left unused", "%", run.unused, 1, LIMIT)
+    yield Figure("live: frame to command, median", "ms", run.delay(50), 8, TARGET)
+    yield Figure("live: frame to command, 99th percentile", "ms", run.delay(99), 20, TARGET)
+    yield Figure("live: frames left unused", "%", run.unused, 1, TARGET)
 
 
 def _load(name: str, cores: float, command: Command) -> list[Figure]:
     return [
-        Figure(f"live: {name}, CPU", "cores", cores, 0.5, LIMIT),
-        Figure(f"live: {name}, summed RSS", "MB", command.memory("Rss") / 1e6, 600, LIMIT),
-        Figure(f"live: {name}, summed PSS", "MB", command.memory("Pss") / 1e6, 600, LIMIT),
+        Figure(f"live: {name}, CPU", "cores", cores, 0.5, TARGET),
+        Figure(f"live: {name}, summed RSS", "MB", command.memory("Rss") / 1e6, 600, TARGET),
+        Figure(f"live: {name}, summed PSS", "MB", command.memory("Pss") / 1e6, 600, TARGET),
     ]
 
 
 def against_lockstep(scene: str) -> Iterator[Figure]:
     window = score.BUILT_IN
-    with pursued(scene) as (robot, command):
+    with pursued(scene=scene) as (robot, command):
         reach_tracking(robot, command)
         robot.run_for(window[1])
     name, error = f"live: {scene}, gaze error", score.error(robot.record, window)
@@ -95,12 +97,12 @@ def stops() -> Iterator[Figure]:
         "s",
         min(max(delays), 1e3),
         _STOP_LIMIT,
-        LIMIT,
+        TARGET,
     )
     yield Figure(
-        "live: stops that came late", "trials", sum(delay > _STOP_LIMIT for delay in delays), 0, LIMIT
+        "live: stops that came late", "trials", sum(delay > _STOP_LIMIT for delay in delays), 0, TARGET
     )
-    yield Figure(f"live: heads not held after {len(_KILLS)} signals", "trials", restless, 0, LIMIT)
+    yield Figure(f"live: heads not held after {len(_KILLS)} signals", "trials", restless, 0, TARGET)
 
 
 def _get_tracking(trial: Chase) -> None:

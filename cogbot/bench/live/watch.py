@@ -4,7 +4,7 @@ import contextlib
 import json
 import math
 from collections.abc import Collection, Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from std_msgs.msg import Float64MultiArray, String
@@ -18,8 +18,6 @@ from cogbot.settings import topics
 from cogbot.sim import score
 from cogbot.sim.record import Record
 from cogbot.sim.spec import HeadSpec
-
-LIMIT = "the limit"  # in a peer's place
 
 
 class Run(NamedTuple):
@@ -63,18 +61,18 @@ def watch(robot: Rig, command: Command, span: float = score.BUILT_IN[1]) -> Run:
 
 @contextlib.contextmanager
 def pursued(
-    scene: str, head: HeadSpec | None = None, cores: Collection[int] = (), compressed: bool = False
+    head: HeadSpec | None = None, *, cores: Collection[int] = (), compressed: bool = False, **scene: Any
 ) -> Iterator[tuple[Rig, Command]]:
-    with private_domain(), rig(head, scene=scene) as robot:
+    with private_domain(), rig(head, **scene) as robot:
         if compressed:
             robot.compress()
         with pursuit(cores) as command:
             yield robot, command
 
 
-def csrt_and_pid(scene: str, head: HeadSpec) -> tuple[Record, float]:
-    """The peer's run and its cores."""
-    with private_domain(), rig(head, scene=scene) as robot:
+def csrt_and_pid(head: HeadSpec, span: float, **scene: Any) -> float:
+    """The cores that the peer uses."""
+    with private_domain(), rig(head, **scene) as robot:
         goals = robot.watch(Float64MultiArray, topics.HEAD_COMMANDS)
         robot.until(lambda: robot.frame)
         assert robot.frame is not None
@@ -84,4 +82,4 @@ def csrt_and_pid(scene: str, head: HeadSpec) -> tuple[Record, float]:
             if not robot.until(lambda: len(goals) > 10 or command.ended) or command.ended:
                 raise RuntimeError(f"the peer never began\n{command.stderr}")
             robot.start_scene()
-            return robot.record, cores_used(robot, command, score.BUILT_IN[1])
+            return cores_used(robot, command, span)

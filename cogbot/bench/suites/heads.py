@@ -9,8 +9,9 @@ from tqdm import tqdm
 
 from cogbot import Gaze
 from cogbot.bench.closed_loop import follow, in_degrees, kalman_on
-from cogbot.bench.figure import Data, Figure
+from cogbot.bench.figure import TARGET, Data, Figure
 from cogbot.gaze.limits import Limits
+from cogbot.parallel import on_all_cores
 from cogbot.sim import lockstep, paths, scenes, score
 from cogbot.sim.baselines import KALMAN
 from cogbot.sim.robot import Robot
@@ -40,7 +41,6 @@ _SETTLED: score.Window = (_END - 1, _END)
 _MOST_HUNTING, _MOST_ERROR = math.radians(0.25), math.radians(1)
 _AFTER_BREAK: score.Window = (paths.BREAK_TIME + 0.5, paths.BREAK_TIME + 3.5)
 _DELAY_STEP = 18.0, 0.05  # [s]: when, and by how much
-_REQUIRED = "the most allowed"
 
 
 def run(data: Data) -> Iterator[Figure]:
@@ -63,11 +63,9 @@ def odd_heads() -> Iterator[Figure]:
 def still_and_jump() -> Iterator[Figure]:
     for name in ("reference", "backlash, blur and noise"):
         record = follow(scenes.built_in("still"), ODD_HEADS.get(name, REFERENCE), 8.0)
-        yield in_degrees(
-            f"still, {name}: hunting", score.hunting(record, (2, 8)), math.radians(0.05), _REQUIRED
-        )
+        yield in_degrees(f"still, {name}: hunting", score.hunting(record, (2, 8)), math.radians(0.05), TARGET)
     record = follow(scenes.built_in("jump"), duration=5.0)
-    yield in_degrees("20 degree jump: overshoot", score.overshoot(record, (1, 5)), math.radians(1), _REQUIRED)
+    yield in_degrees("20 degree jump: overshoot", score.overshoot(record, (1, 5)), math.radians(1), TARGET)
     peer = score.error(kalman_on(record, (1, 5)), (3, 5))
     yield in_degrees("20 degree jump: error from 1 s on", score.error(record, (3, 5)), peer, KALMAN)
 
@@ -127,15 +125,13 @@ def try_head(head: HeadSpec, seed: int) -> Outcome:
 
 
 def random_heads(seeds: Iterable[int]) -> Iterator[Figure]:
-    yield Figure(
-        "reference head: delay error", "ms", 1e3 * try_head(REFERENCE, 0).delay_error, 5.0, _REQUIRED
-    )
-    outcomes = [try_head(random_head(seed), seed) for seed in tqdm(seeds, "heads", disable=None, leave=False)]
+    yield Figure("reference head: delay error", "ms", 1e3 * try_head(REFERENCE, 0).delay_error, 5.0, TARGET)
+    outcomes = list(on_all_cores(try_head, [(random_head(seed), seed) for seed in seeds], "heads"))
     delay_errors, unstable, hunting, past_limit = np.array(outcomes).T
     name = f"{len(outcomes)} random heads"
-    yield Figure(f"{name}: unstable or lost", "heads", float(unstable.sum()), 0.0, _REQUIRED)
-    yield Figure(f"{name}: still hunting", "heads", float(hunting.sum()), 0.0, _REQUIRED)
-    yield Figure(f"{name}: past a limit", "heads", float(past_limit.sum()), 0.0, _REQUIRED)
+    yield Figure(f"{name}: unstable or lost", "heads", float(unstable.sum()), 0.0, TARGET)
+    yield Figure(f"{name}: still hunting", "heads", float(hunting.sum()), 0.0, TARGET)
+    yield Figure(f"{name}: past a limit", "heads", float(past_limit.sum()), 0.0, TARGET)
     yield Figure(
-        f"{name}: delay error over 15 ms", "%", 100 * float(np.mean(delay_errors > 0.015)), 5.0, _REQUIRED
+        f"{name}: delay error over 15 ms", "%", 100 * float(np.mean(delay_errors > 0.015)), 5.0, TARGET
     )

@@ -1,15 +1,14 @@
 """The graphs over real ROS 2, in real time, beside their limits. It wants a quiet computer."""
 
 import importlib.util
-import sys
 from collections.abc import Iterator
 
-from cogbot.bench.figure import Data, Figure
+from cogbot.bench.figure import Data, Figure, leave_out
 
 
 def run(data: Data) -> Iterator[Figure]:
     if importlib.util.find_spec("rclpy") is None:
-        print("cogbot: the live benchmark is left out, as it needs rclpy", file=sys.stderr)
+        leave_out("the live benchmark", "it needs rclpy")
         return
     from cogbot.bench.live import figures
 

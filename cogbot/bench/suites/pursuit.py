@@ -1,19 +1,19 @@
 """Gaze error and head acceleration on the reference head, beside PID and Kalman + lead."""
 
-import sys
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
-from tqdm import tqdm
 
 from cogbot.bench import csrt_follower
 from cogbot.bench.closed_loop import follow, geometric_mean, in_degrees
-from cogbot.bench.figure import Data, Figure
+from cogbot.bench.figure import Data, Figure, leave_out
 from cogbot.errors import InputError
 from cogbot.files.clips import Clip, find_clips
 from cogbot.files.video import frame_rate, read_frames
+from cogbot.geometry.arrays import Floats
 from cogbot.geometry.view import bearings_of
+from cogbot.parallel import on_all_cores
 from cogbot.sim import baselines, lockstep, scenes, score
 from cogbot.sim.baselines import KALMAN, PID
 from cogbot.sim.record import Record, Trace
@@ -34,12 +34,16 @@ _ACCELERATION = "deg/s^2"
 def run(data: Data) -> Iterator[Figure]:
     # A bad clip is refused before any work is done.
     trials = {clip: _trial(clip) for clip in find_clips(data.clips)} if data.clips else {}
-    for name in tqdm(SCENES, "scenes", disable=None, leave=False):
-        yield from built_in(name)
+    for figures in on_all_cores(_scene_figures, [(name,) for name in SCENES], "scenes"):
+        yield from figures
     if trials and csrt_follower.available():
         yield from footage(trials)
     elif trials:
-        print("cogbot: footage is left out, as CSRT needs opencv-contrib-python-headless", file=sys.stderr)
+        leave_out("footage", "CSRT needs opencv-contrib-python-headless")
+
+
+def _scene_figures(name: str) -> list[Figure]:
+    return list(built_in(name))
 
 
 def built_in(name: str) -> Iterator[Figure]:
@@ -74,19 +78,27 @@ def _trial(clip: Clip) -> baselines.Trial:
     return baselines.Trial(path, 0.0)
 
 
+def _runs(clip: Clip, gains: dict[str, Floats]) -> dict[str, Record]:
+    duration = _scene(clip).labelled
+    kinds = {"cogbot": {}, **_ABLATIONS}
+    runs = {name: follow(_scene(clip), duration=duration, **options) for name, options in kinds.items()}
+    for law in gains:
+        follower = csrt_follower.CsrtFollower(law, gains[law], REFERENCE.camera.lens)
+        runs[law] = lockstep.run(follower, Robot(_scene(clip)), duration)
+    return runs
+
+
 def footage(trials: dict[Clip, baselines.Trial]) -> Iterator[Figure]:
     """The baselines have one set of gains for all clips."""
     window = score.FOOTAGE
     gains = {law: baselines.tune(law, list(trials.values()), window) for law in (PID, KALMAN)}
     runs: dict[str, list[Record]] = {name: [] for name in ("cogbot", *gains, *_ABLATIONS)}
-    for clip in tqdm(trials, "clips", disable=None, leave=False):
-        duration = _scene(clip).labelled
-        runs["cogbot"].append(follow(_scene(clip), duration=duration))
-        for ablation, options in _ABLATIONS.items():
-            runs[ablation].append(follow(_scene(clip), duration=duration, **options))
+    for clip, records in zip(
+        trials, on_all_cores(_runs, [(clip, gains) for clip in trials], "clips"), strict=True
+    ):
+        for name, record in records.items():
+            runs[name].append(record)
         for law in gains:
-            follower = csrt_follower.CsrtFollower(law, gains[law], REFERENCE.camera.lens)
-            runs[law].append(lockstep.run(follower, Robot(_scene(clip)), duration))
             ours, theirs = (score.error(runs[name][-1], window) for name in ("cogbot", law))
             yield in_degrees(f"{clip.name}: gaze error", ours, theirs, f"CSRT + {law}")
 

@@ -38,18 +38,20 @@ def recorded(clip: Clip) -> Iterator[Shot]:
         yield Shot(time, image, Box(*box.tolist()) if np.isfinite(box).all() else None)
 
 
-def filmed(room: Room, head: HeadSpec = CAMERA, decoy: Thing | None = None) -> Iterator[Shot]:
+def filmed(
+    room: Room, head: HeadSpec = CAMERA, decoy: Thing | None = None, duration: float = _DURATION
+) -> Iterator[Shot]:
     """Through a camera that stands still."""
     robot = Robot(room, head)
     start = robot.start()
-    while robot.scene_time < _DURATION:
+    while robot.scene_time < duration:
         for frame in robot.advance(robot.next_event):
             if isinstance(frame, Frame):
                 other = robot.box_in(frame, decoy) if decoy else None
                 yield Shot(robot.exposure_of(frame) - start, frame.image, robot.box_in(frame), decoy=other)
 
 
-def approach(seed: int, head: HeadSpec = CAMERA) -> Iterator[Shot]:
+def approach(seed: int, head: HeadSpec = CAMERA, duration: float = _DURATION) -> Iterator[Shot]:
     """A card comes to half its distance and goes away again, under changing light."""
 
     def path(time: float) -> tuple[float, float, float]:
@@ -58,7 +60,7 @@ def approach(seed: int, head: HeadSpec = CAMERA) -> Iterator[Shot]:
     card = Texture(textures.clutter(seed, 128, 60, (150, 120, 100), 50))
     room = Room([Thing(card, (0.2, 0.3), path)], textures.wall(seed))
     room.lighting = lambda time: (1 - 0.4 * math.sin(0.6 * time) ** 2,) * 3
-    return filmed(room, head)
+    return filmed(room, head, duration=duration)
 
 
 def swap(seed: int) -> Iterator[Shot]:

@@ -1,12 +1,12 @@
 """cogbot's tracker and OpenCV's, behind one call."""
 
-import sys
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 import cv2
 
+from cogbot.bench.figure import leave_out
 from cogbot.geometry.arrays import Image
 from cogbot.geometry.box import Box
 from cogbot.vision import Tracker
@@ -49,7 +49,7 @@ def installed() -> dict[str, Start]:
     for name, maker in _MAKERS.items():
         make = getattr(cv2, maker, None) or getattr(getattr(cv2, "legacy", None), maker, None)
         if make is None:
-            print(f"cogbot: {name} is left out; it needs opencv-contrib-python-headless", file=sys.stderr)
+            leave_out(name, "it needs opencv-contrib-python-headless")
         else:
             peers[name] = partial(_opencv, make)
     return peers
