@@ -9,10 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from numba import njit  # noqa: TID251
+from numba.core import event
 
 _ROOT = Path(__file__).parents[1]
 # Parsing each file with `ast` would add a tenth of a second to every start.
 _IMPORT = re.compile(rb"^(?:from|import) (cogbot[\w.]*)(?: import (\([^)]*|.*))?", re.MULTILINE)
+
+_COMPILING = "compiling kernels for this computer, once; that may take half a minute"
 
 
 def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
@@ -30,6 +33,23 @@ def compiled(**options: Any) -> Callable[[Callable[..., Any]], Any]:
         return kernel
 
     return decorate
+
+
+class _FirstCompilation(event.Listener):
+    """Says why the caller waits. A kernel that comes from the cache raises no such event."""
+
+    said = False
+
+    def on_start(self, compilation: event.Event) -> None:
+        if not self.said and compilation.data["dispatcher"].py_func.__module__.startswith("cogbot."):
+            self.said = True
+            logging.getLogger("cogbot.progress").info(_COMPILING)
+
+    def on_end(self, compilation: event.Event) -> None:
+        pass
+
+
+event.register("numba:compile", _FirstCompilation())
 
 
 @functools.cache

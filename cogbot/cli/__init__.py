@@ -67,6 +67,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         os.environ.setdefault(variable, value)
     try:
         arguments = _parse(sys.argv[1:] if argv is None else argv)
+        if argv is None:  # a program that calls this has its own logging
+            _show_progress(arguments)
         status = arguments.run(arguments)
         print(end="", flush=True)  # here, and not as Python exits, where a failure is a traceback
         return status
@@ -88,6 +90,18 @@ def main(argv: Sequence[str] | None = None) -> int:
         return _refuse(f"cannot write the output: {error.strerror}")
     except KeyboardInterrupt:
         return 128 + signal.SIGINT
+
+
+def _show_progress(arguments: argparse.Namespace) -> None:
+    """On stdout unless that holds JSON, which leaves stderr to the one line that names a failure."""
+    import logging
+
+    handler = logging.StreamHandler(sys.stderr if getattr(arguments, "json", False) else sys.stdout)
+    who = f"cogbot {arguments.node}" if "node" in arguments else "cogbot"
+    handler.setFormatter(logging.Formatter(f"{who.replace('%', '%%')}: %(message)s"))
+    progress = logging.getLogger("cogbot.progress")
+    progress.addHandler(handler)
+    progress.setLevel(logging.INFO)
 
 
 def _refuse(cause: str) -> int:

@@ -3,6 +3,7 @@
 import importlib
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from fractions import Fraction
 from pathlib import Path
@@ -39,6 +40,18 @@ def read_frames(path: Path | str, topic: str | None = None) -> Iterator[Frame]:
     if topic is not None:
         raise InputError(f"{path} is not a bag, so it has no topic {topic}")
     return _read_folder(path) if path.is_dir() else _read_video(path)
+
+
+def read_ahead(frames: Any) -> Iterator[Frame]:
+    """Decodes each frame on another core, while the caller works on the one before."""
+    with ThreadPoolExecutor(1) as thread:
+        try:
+            coming = thread.submit(next, frames, None)
+            while (frame := coming.result()) is not None:
+                coming = thread.submit(next, frames, None)
+                yield frame
+        finally:
+            thread.submit(frames.close)  # a bag's database belongs to the thread that opened it
 
 
 def frame_count(path: Path, topic: str | None = None) -> int | None:

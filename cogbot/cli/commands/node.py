@@ -10,7 +10,7 @@ from cogbot.settings import graphs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("name", metavar="NODE", help="a node of docs/reference.md")
+    parser.add_argument("node", metavar="NODE", help="a node of docs/reference.md")
     parser.add_argument("words", nargs=argparse.REMAINDER, metavar="--ros-args ...", help="as for any node")
 
 
@@ -21,10 +21,10 @@ def run(arguments: argparse.Namespace) -> int:
     for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: os._exit(0))
     signal.pthread_sigmask(signal.SIG_SETMASK, ())
-    if arguments.name not in (*graphs.every_node(), "accept"):
-        raise unknown("node", arguments.name, graphs.every_node())
+    if arguments.node not in (*graphs.every_node(), "accept"):
+        raise unknown("node", arguments.node, graphs.every_node())
     require_rclpy()
 
     from cogbot.nodes.node import run_node
 
-    run_node(importlib.import_module(f"cogbot.nodes.{arguments.name}").NODE, arguments.words)
+    run_node(importlib.import_module(f"cogbot.nodes.{arguments.node}").NODE, arguments.words)
