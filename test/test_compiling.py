@@ -82,3 +82,11 @@ def test_kernels_run_as_plain_python_for_a_debugger(package):
     script = "from cogbot.kernel import answer; print(answer())"
 
     assert run(package, script, NUMBA_DISABLE_JIT="1").stdout == "1\n"
+
+
+def test_only_the_first_run_says_that_it_compiles(package):
+    script = f"import logging; logging.basicConfig(); logging.getLogger('cogbot').setLevel('INFO')\n{REPORT}"
+
+    first, second = run(package, script), run(package, script)
+
+    assert (first.stderr.count("compiling kernels"), second.stderr) == (1, "")

@@ -21,7 +21,8 @@ from cogbot.nodes.head import lens_of
 from cogbot.nodes.inputs import Listener, Mailbox
 from cogbot.nodes.loop import Loop
 from cogbot.nodes.messages import to_seconds
-from cogbot.nodes.node import CogbotNode, fast_dds_profile
+from cogbot.nodes.middleware import LARGE_FRAMES_PROFILE, PROFILE_VARIABLE
+from cogbot.nodes.node import CogbotNode
 from cogbot.settings import topics
 from cogbot.settings.arguments import BUSES
 from cogbot.settings.nodes import PursuitSettings
@@ -110,8 +111,8 @@ class DoctorNode(CogbotNode[DoctorSettings]):
         topic = topics.IMAGE if self._arrivals[topics.IMAGE] or not self._frames else topics.COMPRESSED
         name, arrivals = self.resolve_topic_name(topic), self._arrivals[topic]
         publishers = self.get_publishers_info_by_topic(topic)
-        variable, profile = fast_dds_profile()
-        cure = f"Start the camera's driver with {variable}={profile}, or publish only {topics.COMPRESSED}."
+        profile = f"{PROFILE_VARIABLE}={LARGE_FRAMES_PROFILE}"
+        cure = f"Start the camera's driver with {profile}, or publish only {topics.COMPRESSED}."
         if not publishers and not arrivals:
             hint = self._elsewhere(topics.IMAGE, "sensor_msgs/msg/Image")
             yield "FAIL", f"nothing publishes {name}.{hint or ' Start a camera driver, or give camera:=0.'}"

@@ -1,8 +1,6 @@
 """What every node shares: parameters, diagnostics, and a life that always ends in `stop`."""
 
-import contextlib
 import gc
-import importlib.metadata
 import math
 import os
 import signal
@@ -21,36 +19,33 @@ from rcl_interfaces.msg import ParameterDescriptor
 from rclpy.clock import Clock, ClockType
 from rclpy.node import Node
 from rclpy.qos import DurabilityPolicy, QoSProfile
-from rclpy.signals import SignalHandlerOptions
-from rclpy.utilities import remove_ros_args
 
 from cogbot.errors import InputError, unknown
 from cogbot.nodes.loop import Loop
+from cogbot.nodes.middleware import SharedMemory, joining, start_ros
 from cogbot.nodes.runner import STOP_SIGNALS
 from cogbot.settings import graphs, topics
-from cogbot.settings.arguments import state_folder, user_path
+from cogbot.settings.arguments import state_folder
 from cogbot.settings.declaration import AnySettings
 
 OK, WARN, ERROR = DiagnosticStatus.OK, DiagnosticStatus.WARN, DiagnosticStatus.ERROR
 LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-RCLPY_VERSION = int(importlib.metadata.version("rclpy").split(".")[0])  # Humble 3, Jazzy 7, Kilted 9
 Problem = tuple[bytes, str]  # a level, and a text that stays the same while the problem does
 
 _CLOCK_LAG = 0.5  # [s], at most; a stamp further ahead is on another clock
 _COMPLAINT_LASTS = 3.0  # [s]
 _STALL = 0.7  # [s] without a turn of the loop
-_PROFILE_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
-_PROFILES_IN_WORKING_FOLDER = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
 
 
 class CogbotNode(Node, Generic[AnySettings]):
     """`prepare` runs on a thread, so that a node answers while it compiles. Then come `start` and `stop`."""
 
     settings_class: ClassVar[Any]
-    needs_profile = True  # to send images, or take them promptly; it costs 16 MB in each process
+    shared_memory: ClassVar[SharedMemory] = "large"
 
     def __init__(self) -> None:
-        super().__init__(self.settings_class.node)
+        with joining(self.shared_memory):
+            super().__init__(self.settings_class.node)
         self.settings: AnySettings = self._declare_settings()
         self.on_sim_time = bool(self.get_parameter("use_sim_time").value)
         self.hardware_id = f"cogbot{self.get_namespace().rstrip('/')}"
@@ -217,38 +212,11 @@ def _as_text(value: object) -> str:
     return f"{value:.4g}" if isinstance(value, float) else str(value)
 
 
-def fast_dds_profile() -> tuple[str, str]:
-    """A variable and its file. Fast DDS 3, which came with Kilted's rclpy 9, renamed it and a tag."""
-    name = "fastdds" if RCLPY_VERSION >= 9 else "fastrtps"
-    return f"{name.upper()}_DEFAULT_PROFILES_FILE", str(Path(__file__).with_name(f"{name}.xml"))
-
-
-def start_ros(words: Sequence[str] = (), with_profile: bool = True) -> None:
-    """With cogbot's Fast DDS profile, unless the user has one. Signals stay with the caller."""
-    users = [*map(os.environ.get, _PROFILE_VARIABLES), *map(os.path.exists, _PROFILES_IN_WORKING_FOLDER)]
-    if with_profile and not any(users):
-        os.environ.update([fast_dds_profile()])
-    try:
-        rclpy.init(args=["cogbot", *_log_arguments(), *words], signal_handler_options=SignalHandlerOptions.NO)
-    except RuntimeError as error:
-        raise InputError(f"ROS 2 did not start: {' '.join(str(error).split())}") from error
-    if stray := remove_ros_args(["cogbot", *words])[1:]:
-        raise InputError(f"a node takes --ros-args -p name:=value; got {stray[0]!r}")
-
-
-def _log_arguments() -> list[str]:
-    """ROS would not start without its log file, which a service with no home folder cannot write."""
-    folder = user_path(os.environ.get("ROS_LOG_DIR") or f"{os.environ.get('ROS_HOME') or '~/.ros'}/log")
-    with contextlib.suppress(OSError):
-        folder.mkdir(parents=True, exist_ok=True)
-    return [] if os.access(folder, os.W_OK) else ["--ros-args", "--disable-external-lib-logs", "--"]
-
-
 def run_node(node_class: type[CogbotNode[Any]], words: Sequence[str]) -> NoReturn:
     """The whole of a node's process."""
     status = 1
     try:
-        start_ros(words, node_class.needs_profile)
+        start_ros(words, node_class.shared_memory)
         status = _live(node_class())
     except InputError as error:
         print(f"cogbot: {error}", file=sys.stderr)

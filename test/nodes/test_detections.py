@@ -7,7 +7,7 @@ from cogbot import Gaze
 from cogbot.geometry.box import Box
 from cogbot.nodes.detections import DetectionPicker
 from cogbot.nodes.messages import to_header
-from cogbot.nodes.node import start_ros
+from cogbot.nodes.middleware import start_ros
 from cogbot.nodes.pursuit import PursuitNode
 from cogbot.sim import scenes
 from cogbot.sim.lockstep import Lockstep

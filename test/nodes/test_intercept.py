@@ -9,7 +9,9 @@ import time
 import pytest
 from geometry_msgs.msg import PointStamped, Twist, TwistStamped
 from nav_msgs.msg import Path
+from rclpy.utilities import get_rmw_implementation_identifier
 from ros_helpers import diagnosed, publisher, switch
+from std_msgs.msg import Bool
 
 from cogbot.behaviour.intercept import LAWS
 from cogbot.bench.live.processes import Command
@@ -149,6 +151,21 @@ def test_the_deadman_alone_speaks_the_bases_type_within_the_limits_and_stops_it_
         command.process.send_signal(number)
 
         assert robot.until(lambda: command.ended and heard[-1][1].twist == Twist(), 20)
+
+
+@pytest.mark.skipif("fastrtps" not in get_rmw_implementation_identifier(), reason="it is about Fast DDS")
+def test_the_deadman_shares_no_lock_with_a_process_that_may_freeze():
+    def shared_ports(pid):
+        with open(f"/proc/{pid}/maps") as mappings:
+            return [line for line in mappings if "/dev/shm/" in line and "_port" in line]
+
+    with rig() as robot, deadman("drive:=true") as command:
+        beats = robot.watch(Bool, topics.DRIVE_MOVING)
+        assert robot.until(lambda: beats)
+
+        assert shared_ports(os.getpid())
+        assert not shared_ports(command.process.pid)
+        assert "Error" not in command.stdout + command.stderr
 
 
 def test_the_usual_parameter_overrides_the_type_that_the_graph_shows():

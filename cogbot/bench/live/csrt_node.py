@@ -18,7 +18,7 @@ from cogbot.files.encodings import Decoder
 from cogbot.geometry.box import Box
 from cogbot.geometry.lens import Lens
 from cogbot.nodes.messages import to_seconds
-from cogbot.nodes.node import start_ros
+from cogbot.nodes.middleware import start_ros
 from cogbot.settings import topics
 from cogbot.sim.baselines import PID
 

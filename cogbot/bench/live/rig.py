@@ -18,7 +18,8 @@ from cogbot.nodes import images
 from cogbot.nodes.inputs import listen
 from cogbot.nodes.loop import Loop
 from cogbot.nodes.messages import to_region, to_seconds
-from cogbot.nodes.node import LATCHED, start_ros
+from cogbot.nodes.middleware import start_ros
+from cogbot.nodes.node import LATCHED
 from cogbot.nodes.plan import Process
 from cogbot.nodes.simulator import SimulatorNode
 from cogbot.settings import topics

@@ -32,7 +32,7 @@ def _findings(words: list[str]) -> Iterator[tuple[str, str]]:
     import rclpy
 
     from cogbot.nodes.doctor import DoctorNode
-    from cogbot.nodes.node import start_ros
+    from cogbot.nodes.middleware import start_ros
     from cogbot.nodes.plan import parse_assignments, plan
     from cogbot.nodes.runner import start_node
     from cogbot.settings import topics

@@ -1,0 +1,64 @@
+"""Starting ROS 2 with the Fast DDS settings that a node needs, unless the user has their own."""
+
+import contextlib
+import importlib.metadata
+import os
+import resource
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import Literal
+
+import rclpy
+from rclpy.signals import SignalHandlerOptions
+from rclpy.utilities import remove_ros_args
+
+from cogbot.errors import InputError
+
+# A large segment sends images and takes them promptly, and costs 16 MB in each process.
+SharedMemory = Literal["large", "usual", "none"]
+
+# Fast DDS 3, which came with Kilted's rclpy 9, renamed the variable and a tag.
+_NAME = "fastdds" if int(importlib.metadata.version("rclpy").split(".")[0]) >= 9 else "fastrtps"
+PROFILE_VARIABLE = f"{_NAME.upper()}_DEFAULT_PROFILES_FILE"
+LARGE_FRAMES_PROFILE = str(Path(__file__).with_name(f"{_NAME}.xml"))
+_PROFILES = {"large": LARGE_FRAMES_PROFILE, "none": str(Path(__file__).with_name("quiet.xml"))}
+_VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
+_PROFILES_IN_WORKING_FOLDER = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
+_UNDER_A_SEGMENT = 2**18  # [bytes]
+
+
+def start_ros(words: Sequence[str] = (), shared_memory: SharedMemory = "large") -> None:
+    """Signals stay with the caller."""
+    if shared_memory in _PROFILES and not _user_has_profile():
+        os.environ[PROFILE_VARIABLE] = _PROFILES[shared_memory]
+    try:
+        rclpy.init(args=["cogbot", *words], signal_handler_options=SignalHandlerOptions.NO)
+    except RuntimeError as error:
+        raise InputError(f"ROS 2 did not start: {' '.join(str(error).split())}") from error
+    if stray := remove_ros_args(["cogbot", *words])[1:]:
+        raise InputError(f"a node takes --ros-args -p name:=value; got {stray[0]!r}")
+
+
+@contextlib.contextmanager
+def joining(shared_memory: SharedMemory) -> Iterator[None]:
+    """Make the process's node within this, as Fast DDS opens its transports then.
+
+    All who send to a process through shared memory take one lock. A sender that is frozen or killed while
+    it holds that lock blocks the others for a second or two, which a stop cannot wait for. No setting turns
+    shared memory off under ROS_AUTOMATIC_DISCOVERY_RANGE=LOCALHOST, but Fast DDS does without it if it
+    cannot make its segment. A limit on the size of files sees to that, and leaves discovery as it is.
+    """
+    before = resource.getrlimit(resource.RLIMIT_FSIZE)
+    has_no_other = os.environ.get("FASTDDS_BUILTIN_TRANSPORTS", "").startswith("SHM")
+    if shared_memory == "none" and not (_user_has_profile() or has_no_other):
+        resource.setrlimit(resource.RLIMIT_FSIZE, (_UNDER_A_SEGMENT, before[1]))
+    try:
+        yield
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, before)
+
+
+def _user_has_profile() -> bool:
+    """cogbot's own does not count: a camera driver in the same shell may have been given it."""
+    named = {os.environ.get(variable) for variable in _VARIABLES} - {None, "", *_PROFILES.values()}
+    return bool(named) or any(map(os.path.exists, _PROFILES_IN_WORKING_FOLDER))
