@@ -87,7 +87,10 @@ class Calibration:
             image_size=(int(width), int(height)),
             slides=tuple(tuple(map(float, slide)) for slide in fields["slides"]),
             servos=tuple(Servo(**servo) for servo in fields["servos"]),
-            encoders=tuple(Encoder(**encoder) for encoder in fields["encoders"]),
+            encoders=tuple(
+                Encoder(int(one["index"]), float(one["sign"]), bool(one["sees_slack"]))
+                for one in fields["encoders"]
+            ),
             has_tilt=bool(fields["has_tilt"]),
             camera_delay=float(fields["camera_delay"]),
             misfit=float(fields["misfit"]),

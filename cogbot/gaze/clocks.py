@@ -98,7 +98,8 @@ class StampClock:
         self._arrived = arrived
         wait = self.wait
         tolerance = _RESTART_JUMP if self._after_silence else _JUMP
-        in_place = abs(arrived - time - wait) < tolerance or not self._waits
+        follows_on = not self._waits and time - self.time < _LONGEST_UNCHECKED  # samples that had no arrival
+        in_place = abs(arrived - time - wait) < tolerance or follows_on
         if time > self.time and in_place and not self.by_arrival:
             self._odd.clear()
             self._after_silence = False

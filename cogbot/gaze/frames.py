@@ -4,6 +4,7 @@ import math
 from collections import deque
 from dataclasses import dataclass
 
+from cogbot.errors import as_number
 from cogbot.geometry.arrays import Image
 
 _IMAGE_MEMORY = 5.0  # [s]
@@ -41,6 +42,7 @@ class RecentFrames:
 
     def stamped(self, stamp: float) -> Frame | None:
         """The frame with the nearest stamp, the newest among equals, if one is within 0.1 s."""
+        stamp = as_number("a stamp", stamp)
         if not math.isfinite(stamp):
             return None
         nearest, distance = None, 0.1

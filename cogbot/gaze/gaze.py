@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from cogbot import forecast, vision
-from cogbot.errors import InputError
+from cogbot.errors import InputError, as_number
 from cogbot.gaze.attention import Attention, Preference
 from cogbot.gaze.calibration import Calibration
 from cogbot.gaze.calibrator import Calibrator
@@ -63,8 +63,8 @@ class Gaze:
             raise InputError(
                 "give limits as a cogbot.gaze.Limits, and calibration as a cogbot.gaze.Calibration"
             )
-        if camera_matrix is not None and np.size(camera_matrix) != 9:
-            raise InputError(f"a camera matrix is 3x3; got {np.size(camera_matrix)} numbers")
+        if camera_matrix is not None and np.array(camera_matrix, object).size != 9:
+            raise InputError("a camera matrix is 3x3, as OpenCV gives it")
         self.enabled = True
         self.prefer: Preference | None = None  # picks among several moving things, for `auto_target`
         self._camera_matrix, self._limits, self._saved = camera_matrix, limits or Limits(), calibration
@@ -85,11 +85,11 @@ class Gaze:
 
     def frame(self, stamp: float, image: Image, arrived: float | None = None) -> None:
         image = checked_image(image)
-        size = size_of(image)
+        stamp, size = as_number("a stamp", stamp), size_of(image)
         self._check_calibration()
         if size != self._size:
             self._start_over(size)
-        time = self._inputs.frame(float(stamp), arrived)
+        time = self._inputs.frame(stamp, arrived)
         if time is None:
             return
         self._frames_used += 1
@@ -100,14 +100,17 @@ class Gaze:
     def joints(self, stamp: float, angles: Iterable[float], arrived: float | None = None) -> None:
         """An encoder reading, (pan, tilt) [rad]. NaN stands for a joint that was not read."""
         pan, tilt = _pair(angles, "a reading of the joints")
-        self._inputs.joints(float(stamp), (pan, tilt if self._body.has_tilt else 0 * pan), arrived)
+        tilt = tilt if self._body.has_tilt else 0 * pan
+        self._inputs.joints(as_number("a stamp", stamp), (pan, tilt), arrived)
 
     def base(self, stamp: float, yaw: float, arrived: float | None = None) -> None:
         """The heading [rad] of the base that the head rides on, from its odometry."""
-        self._inputs.base(float(stamp), float(yaw), arrived)
+        self._inputs.base(as_number("a stamp", stamp), as_number("a yaw", yaw), arrived)
 
     def camera(self, lens: Lens) -> None:
         """The camera's own calibration. It is used for images of its size, from now on."""
+        if not isinstance(lens, Lens):
+            raise InputError(f"a lens is a cogbot.geometry.lens.Lens; got {type(lens).__name__}")
         known = self._lens is not None and np.array_equal(self._lens.optics, lens.optics)
         self._lens = lens
         if self._head is not None and lens.size == self._size and not known:
@@ -142,7 +145,7 @@ class Gaze:
         if self._answered:
             self._check_calibration()
         self._answered = True
-        rewound = self._inputs.tick(float(now))
+        rewound = self._inputs.tick(as_number("the time", now))
         now = self._inputs.timeline.now
         stopped = not self.enabled or self._stale_input() is not None
         if self._calibrator is not None and (rewound or (self._was_stopped and not stopped)):

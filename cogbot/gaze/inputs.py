@@ -4,7 +4,7 @@ import math
 import statistics
 from collections import deque
 
-from cogbot.errors import InputError
+from cogbot.errors import InputError, as_number
 from cogbot.gaze.clocks import StampClock, Timeline
 from cogbot.gaze.head import Body
 
@@ -102,7 +102,7 @@ class Inputs:
         self._frame_waits.append(arrived - self.camera.time)
 
     def _placed(self, arrived: float | None) -> float | None:
-        if arrived is None or not math.isfinite(arrived):
+        if arrived is None or not math.isfinite(arrived := as_number("arrived", arrived)):
             return None
         placed = self.timeline.place(arrived)
         # Far from the last command, the clock has jumped, and the next command will show how.

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from cogbot.errors import InputError
+from cogbot.errors import InputError, as_number
 
 
 @dataclass(frozen=True)
@@ -15,8 +15,12 @@ class Limits:
     speed: float = 5.0  # [rad/s], at which a goal may change
 
     def __post_init__(self) -> None:
-        for name, (lowest, highest) in (("pan", self.pan), ("tilt", self.tilt)):
+        for name, pair in (("pan", self.pan), ("tilt", self.tilt)):
+            try:
+                lowest, highest = (end + 0.0 for end in pair)
+            except (TypeError, ValueError):
+                raise InputError(f"the {name} limits are two numbers; got {pair!r}") from None
             if not -math.inf < lowest < highest < math.inf:  # NaN fails too
                 raise InputError(f"the {name} limits are {lowest}, {highest}; give the lower one first")
-        if not 0 < self.speed < math.inf:
+        if not 0 < as_number("the speed limit", self.speed) < math.inf:
             raise InputError(f"the speed limit is {self.speed}; give it in radians a second, above 0")

@@ -64,6 +64,11 @@ class Lens:
         matrix = matrix.reshape(3, 3)
         if not (0.25 < matrix[0, 2] / size[0] < 0.75 and 0.25 < matrix[1, 2] / size[1] < 0.75):
             raise InputError(f"the camera matrix is not for a {size[0]}x{size[1]} image")
+        (across, skew), down = matrix[0, :2], matrix[1, 1]
+        if not (0.05 < across / size[0] < 1000 and 0.25 < across / down < 4 and abs(skew) < across / 2):
+            raise InputError(
+                f"no {size[0]}x{size[1]} camera has focal lengths {across:g}, {down:g}; give pixels"
+            )
         # OpenCV counts from the first pixel's centre. Gazebo's exact half of the size means the middle.
         if tuple(2 * matrix[:2, 2]) != tuple(size):
             matrix[:2, 2] += 0.5
@@ -76,6 +81,10 @@ class Lens:
             raise InputError(f"{model} takes {' or '.join(map(str, lengths))} finite coefficients")
         if not coefficients.any():
             coefficients[0] = 1e-12  # an ideal fisheye is still no pinhole
+        near = min(0.2, min(size) / 8 / across)  # to the axis, where every real lens is nearly ideal
+        optics = projection.optics_of(matrix, coefficients, model == "equidistant")
+        if not math.dist(projection.distort(near, near, optics), (near, near)) < near / 2:
+            raise InputError("no real lens has these distortion coefficients; calibrate the camera again")
         return cls(matrix, size, coefficients, model)
 
     @classmethod

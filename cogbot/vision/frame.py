@@ -3,7 +3,7 @@
 import math
 from typing import NamedTuple
 
-from cogbot.errors import InputError
+from cogbot.errors import InputError, as_number
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.view import FixedView, HeadView, View
 from cogbot.vision.patch import checked_image, size_of
@@ -18,10 +18,10 @@ class Frame(NamedTuple):
 
     @classmethod
     def checked(cls, stamp: float, image: Image, view: View | None) -> "Frame":
-        image = checked_image(image)
+        image, stamp = checked_image(image), as_number("a frame's stamp", stamp)
         if not math.isfinite(stamp):
             raise InputError(f"a frame's stamp must be finite; got {stamp}")
-        return cls(float(stamp), image, view or FixedView(size_of(image)))
+        return cls(stamp, image, view or FixedView(size_of(image)))
 
 
 def magnification(view: View, bearing: Floats) -> Floats:

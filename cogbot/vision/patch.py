@@ -15,6 +15,7 @@ from cogbot.geometry.box import Box
 Singles = NDArray[Any]  # float32, which NumPy's and OpenCV's annotations lose track of
 Pixels = NDArray[Any]  # uint8, likewise
 
+_FARTHEST = 1e6  # [px]; OpenCV 5's warp ends the process where a coordinate overflows 32 bits
 _ALIASING_STEP = 1.7  # [image px per patch px]
 
 
@@ -95,6 +96,8 @@ def cut(image: Image, pose: Pose, target_size: Floats, patch_size: tuple[int, in
         )
         for (across, down), centre in zip(steps, pose.centre.tolist(), strict=True)
     ]
+    if not math.hypot(*rows[0], *rows[1]) < _FARTHEST:  # NaN fails too
+        return np.zeros((patch_size[1], patch_size[0], 3), np.uint8)
     warp = np.array(rows)
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
     patch = cv2.warpAffine(image, warp, (width, height), flags=flags, borderMode=cv2.BORDER_REPLICATE)

@@ -59,6 +59,8 @@ def test_opencvs_fisheye_flag_chooses_the_model(tmp_path):
         (ROS.replace("438.75", "438,75"), "10 numbers"),
         (ROS.replace("0.11", "n/a"), "other than numbers"),
         (ROS.replace("640", "1920"), "not for a 1920x480"),
+        (ROS.replace("438.75", "3.6").replace("437.25", "3.6"), "give pixels"),
+        (ROS.replace("-0.36", "-360"), "no real lens"),
         (ROS.replace("640", "0"), "0x480"),
         (ROS.replace("plumb_bob", "omni"), "omni"),
         (ROS[:-9], "not YAML"),
