@@ -21,7 +21,7 @@ setup(
     # `make test-oldest` installs exactly these bounds. Most are what Ubuntu 22.04 (Humble) has.
     install_requires=[
         "aiohttp>=3.8.1",
-        "av>=12.0.0",
+        "av>=14.1.0",
         "dynamixel-sdk>=4.0.3",
         "ftservo-python-sdk>=2.0.0",
         "matplotlib>=3.5.1",
