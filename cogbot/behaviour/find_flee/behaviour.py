@@ -59,11 +59,12 @@ class Behaviour:
     def wait(self, now: float) -> None:
         """Lets time pass without a frame."""
         _check_time(now)
+        self.chooser.now = now
         if now < self._stamp:  # the clock was rewound
             self.rewards, self._credit = Rewards(), Credit()
         for stamp, sign in self.rewards.due(now):
             self._learn(stamp, sign)
-        if self._spotter and not 0 <= now - self._stamp < _BLIND:
+        if not 0 <= now - self._stamp < _BLIND:
             self._start()
             self.chooser.choose(now, [])
 

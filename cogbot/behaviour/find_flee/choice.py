@@ -1,5 +1,6 @@
 """Find, flee or explore, as the CARL network chooses."""
 
+import math
 from collections.abc import Iterable, Sequence
 from weakref import WeakKeyDictionary
 
@@ -28,12 +29,13 @@ class Chooser:
         self._shown: list[Kind | None] | None = None
         self._stepped = 0.0  # [s]
         self._verdicts: WeakKeyDictionary[Kind, Action] = WeakKeyDictionary()
-        self._burst, self._burst_left = np.zeros(len(carl.AREAS)), 0.0
+        self.now = 0.0  # [s], which times a lesson's burst
+        self._burst, self._taught = np.zeros(len(carl.AREAS)), -math.inf
 
     @property
     def levels(self) -> dict[str, float]:
         """The mean activity of each modulatory area, 0 to 1."""
-        levels = self._burst if self._burst_left > 0 else self._network.levels
+        levels = self._burst if 0 <= self.now - self._taught < _BURST else self._network.levels
         return {name: float(levels[area]) for name, area in carl.MODULATORS.items()}
 
     def naive_weights(self) -> Floats:
@@ -46,7 +48,7 @@ class Chooser:
             for _ in range(carl.REWARD_STEPS):
                 self._network.step(camera, sign)
             kind.weights = self._network.weights[0].copy()
-        self._burst, self._burst_left = self._network.levels, _BURST
+        self._burst, self._taught = self._network.levels, self.now
         self._verdicts.pop(kind, None)
 
     def verdict(self, kind: Kind | None) -> Action:
@@ -69,7 +71,6 @@ class Chooser:
             for _ in range(due):
                 self._network.step(_camera(stimuli), plastic=False)
             self._stepped += due * _STEP
-            self._burst_left -= due * _STEP
         action, activity = self._network.action, self._network.sheets.mean(axis=1)
         return action, 0 if action == "explore" else int(np.argmax(activity > 0.8 * activity.max()))
 

@@ -250,3 +250,17 @@ def test_a_stamp_that_is_not_finite_is_refused_and_does_no_harm(stamp):
 
     stage.meet(GREEN, [1.0])
     assert stage.response(GREEN) == "find"
+
+
+@pytest.mark.parametrize("silence", [0.0, 1.5])
+def test_a_lessons_burst_ends_though_no_frame_follows(silence):
+    stage = fresh()
+    stage.meet(GREEN)
+    behaviour, rewarded = stage.behaviour, stage.now + silence
+    behaviour.wait(rewarded)
+    behaviour.reward(rewarded, 1.0)
+
+    behaviour.wait(rewarded + 0.1)
+    assert behaviour.chooser.levels["dopamine"] > 0.9
+    behaviour.wait(rewarded + 2.0)
+    assert behaviour.chooser.levels["dopamine"] < 0.2
