@@ -238,7 +238,7 @@ class Gaze:
         if calibrator.result is not None and self._size is not None:
             calibration, lead = calibrator.result.calibration, calibrator.result.exposure_lead
             lens = self._lens if self._lens is not None and self._lens.size == self._size else None
-            self._calibrator, self._refiner = None, Refiner(self._size, now, self._steering.safe_speed)
+            self._calibrator, self._refiner = None, Refiner(self._size, now)
             self._steering.rest = calibrator.home
             self._use(Head(self._body, calibration, lead, lens))
         return sent
@@ -255,7 +255,7 @@ class Gaze:
         if frame is None or head is None or refiner is None or self._size is None:
             return
         head = refiner.refine(head, frame.time, frame.picture, seen.box if seen else None)
-        self._steering.feel(inputs.timeline.now, inputs.frame_interval, refiner.safe_speed)
+        self._steering.feel(inputs.timeline.now, inputs.frame_interval)
         stalled_at = refiner.stalled_pose(head, seen.box) if seen else None
         if stalled_at is not None:
             self._calibrator = Calibrator(inputs, self._limits, self._size, head.calibration)

@@ -25,6 +25,7 @@ class Body:
         self.readings = [History(1, 8192), History(1, 8192)]
         self.yaws = History(1, 4096)
         self.yaw_lag = 0.0  # [s] by which odometry trails the joints' timeline
+        self.safe_speed = math.inf  # [rad/s], as fast as the head has been found to follow
 
     def record_yaw(self, time: float, yaw: float) -> None:
         previous = self.yaws.newest[0] if self.yaws else yaw

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from cogbot.gaze.comparison import LEAST_MOTION, Comparison, best_change
-from cogbot.gaze.head import Head
+from cogbot.gaze.head import Body, Head
 from cogbot.gaze.scenery import Scenery, agreed_slide
 from cogbot.gaze.servo_refinement import refine_servo
 from cogbot.geometry.arrays import Floats, Image
@@ -35,20 +35,20 @@ _SERVO_PERIOD = 1.0  # [s]
 class Refiner:
     """Checks the delays against the background's motion, and the servos against their encoders."""
 
-    def __init__(self, image_size: tuple[int, int], now: float, safe_speed: float) -> None:
+    def __init__(self, image_size: tuple[int, int], now: float) -> None:
         self._scenery = Scenery(image_size, width=160, columns=7)
         self._slides: deque[tuple[float, float, float, float]] = deque()  # from, to [s]; right, down [px]
-        self._frame_time = -math.inf
+        self._frame_time = self._calm_until = -math.inf
         self._next_check = self._next_whole_check = self._trusted_until = self._slowed_at = now
         self._next_servo_check = now + _SERVO_PERIOD
         self._next_joint = 0
-        self.safe_speed = safe_speed  # [rad/s]
         self._runaway = self._agreed = False
 
     def refine(self, head: Head, time: float, image: Image, target: Box | None) -> Head:
         """Takes a frame. Returns `head`, corrected, or a new one if its mounting proves to be another."""
         calm = self._agreed and bool(head.calibration.encoders)
         if time - self._frame_time > (_CALM_INTERVAL if calm else _INTERVAL):
+            self._calm_until = time if calm else self._calm_until
             self._watch(time, image, target)
         if time >= self._next_servo_check:
             self._next_servo_check = time + _SERVO_PERIOD / 2
@@ -119,7 +119,12 @@ class Refiner:
         self._agreed = before < _AGREEMENT
         if self._agreed:
             self._trusted_until = now + _TRUST
-            self.safe_speed *= _RECOVERY**period
+            head.body.safe_speed *= _RECOVERY**period
+        elif (
+            slides[0, 1] <= self._calm_until
+        ):  # flow errs over such long slides, so they only raise the alarm
+            self._slides = deque(slide for slide in self._slides if slide[1] > self._calm_until)
+            return head
         if before < (_RINGING_MISFIT if brief else _AGREEMENT / 4):
             return head
 
@@ -129,7 +134,7 @@ class Refiner:
             yaw_change, yaw_after = best_change(lambda changes: comparison.misfits(np.zeros(1), changes))
         if not _convincing(before, min(after, yaw_after), change, brief):
             if not head.calibration.encoders and min(after, yaw_after) > _RINGING_MISFIT:
-                self._slow_down(comparison, now)
+                self._slow_down(head.body, comparison, now)
         elif yaw_after < after:
             head.body.yaw_lag = float(np.clip(head.body.yaw_lag - yaw_change, -0.5, 0.5))
         elif abs(change) > _SMALL_CHANGE:
@@ -139,7 +144,7 @@ class Refiner:
             head.exposure_lead += change
         return head
 
-    def _slow_down(self, comparison: Comparison, now: float) -> None:
+    def _slow_down(self, body: Body, comparison: Comparison, now: float) -> None:
         """A servo that is driven past its strength falls behind its model, and only encoders would show it.
 
         The lag then reads as the target running ahead, and the loop rings. Slower goals end that.
@@ -147,8 +152,8 @@ class Refiner:
         expected, seen = comparison.speeds()
         # A picture that hardly slides is filled by the target itself, which says nothing of the head.
         if expected > _SLOWEST and seen > 0.3 * expected and now > self._slowed_at + _SLOWING_PERIOD:
-            self._runaway = self.safe_speed <= _SLOWEST and seen > expected
-            self.safe_speed, self._slowed_at = max(_SLOWEST, 0.7 * min(self.safe_speed, 2 * seen)), now
+            self._runaway = body.safe_speed <= _SLOWEST and seen > expected
+            body.safe_speed, self._slowed_at = max(_SLOWEST, 0.7 * min(body.safe_speed, 2 * seen)), now
 
 
 def _convincing(before: float, after: float, change: float, few_frames: bool) -> bool:

@@ -23,7 +23,6 @@ class Steering:
         self.prediction: Floats | None = None
         self._body, self._delay_compensation = body, delay_compensation
         self._speed_limit = limits.speed
-        self.safe_speed = math.inf
         self._range = np.array([limits.pan, limits.tilt])
         self._reflexes = [
             Reflex(joint, bounds, limits.speed)
@@ -43,11 +42,10 @@ class Steering:
         self.look(None)
         self._halting = True
 
-    def feel(self, now: float, interval: float, safe_speed: float) -> None:
-        """Once a frame. `safe_speed` [rad/s] is as fast as the head has been found to follow."""
-        self.safe_speed = safe_speed
+    def feel(self, now: float, interval: float) -> None:
+        """Once a frame."""
         for reflex in self._reflexes:
-            reflex.speed_limit = min(self._speed_limit, safe_speed)
+            reflex.speed_limit = min(self._speed_limit, self._body.safe_speed)
         if now - self._body.joints[0].sent.end < _PAUSE:
             for reflex in self._reflexes:
                 reflex.feel(now, interval)

@@ -13,6 +13,7 @@ from rclpy.signals import SignalHandlerOptions
 from rclpy.utilities import remove_ros_args
 
 from cogbot.errors import InputError
+from cogbot.settings.arguments import user_path
 
 # A large segment sends images and takes them promptly, and costs 16 MB in each process.
 SharedMemory = Literal["large", "usual", "none"]
@@ -32,7 +33,7 @@ def start_ros(words: Sequence[str] = (), shared_memory: SharedMemory = "large") 
     if shared_memory in _PROFILES and not _user_has_profile():
         os.environ[PROFILE_VARIABLE] = _PROFILES[shared_memory]
     try:
-        rclpy.init(args=["cogbot", *words], signal_handler_options=SignalHandlerOptions.NO)
+        rclpy.init(args=["cogbot", *_log_arguments(), *words], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
         raise InputError(f"ROS 2 did not start: {' '.join(str(error).split())}") from error
     if stray := remove_ros_args(["cogbot", *words])[1:]:
@@ -62,3 +63,11 @@ def _user_has_profile() -> bool:
     """cogbot's own does not count: a camera driver in the same shell may have been given it."""
     named = {os.environ.get(variable) for variable in _VARIABLES} - {None, "", *_PROFILES.values()}
     return bool(named) or any(map(os.path.exists, _PROFILES_IN_WORKING_FOLDER))
+
+
+def _log_arguments() -> list[str]:
+    """ROS would not start without its log file, which a service with no home folder cannot write."""
+    folder = user_path(os.environ.get("ROS_LOG_DIR") or f"{os.environ.get('ROS_HOME') or '~/.ros'}/log")
+    with contextlib.suppress(OSError):
+        folder.mkdir(parents=True, exist_ok=True)
+    return [] if os.access(folder, os.W_OK) else ["--ros-args", "--disable-external-lib-logs", "--"]

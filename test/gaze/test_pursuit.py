@@ -1,3 +1,4 @@
+import dataclasses
 import math
 
 import numpy as np
@@ -153,3 +154,31 @@ def test_a_target_that_the_user_chose_is_never_replaced_by_a_newcomer():
     assert rig.gaze.mode == "idle"
     assert rig.gaze.counts["targets chosen"] == 1
     assert rig.gaze.calibration.total_delay == pytest.approx(0.15, abs=0.005)
+
+
+@pytest.mark.parametrize("scene", ["half-sine", "bounce"])
+def test_a_steady_delay_is_left_alone_however_abruptly_the_head_moves(scene):
+    rig, delays = Rig(scene).pursue(1), []
+
+    for _ in range(150):
+        rig.wait(0.1)
+        delays.append(rig.gaze.calibration.total_delay)
+
+    assert np.ptp(delays) < 0.005
+
+
+def test_a_camera_of_120_hz_follows_no_worse_than_one_of_30():
+    slow, fast = (Rig("wander", rate=rate).pursue(6).error(4) for rate in (30.0, 120.0))
+
+    assert fast < slow
+
+
+def test_a_lens_that_differs_only_in_its_distortion_is_taken_up():
+    rig = Rig("still")
+    rig.calibrate()
+    plain = rig.gaze.view.lens
+    rig.gaze.camera(plain)
+
+    rig.gaze.camera(dataclasses.replace(plain, distortion=np.array([-0.2, 0, 0, 0])))
+
+    assert rig.gaze.view.lens.distortion[0] == -0.2

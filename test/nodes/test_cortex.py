@@ -36,6 +36,7 @@ def test_the_node_finds_the_target_that_pursuit_then_follows_and_a_bad_offer_is_
 
         assert math.degrees(score.error(robot.record, (began, math.inf))) < 4
         assert len(offers) == offered  # it rests while there is a target
+        assert robot.until(lambda: robot.count_subscribers(topics.GLANCE) == 1, 20)  # the rig's own
 
         stranger = publisher(robot, PolygonStamped, topics.OFFER)
         stranger.publish(PolygonStamped())

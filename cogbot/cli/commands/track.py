@@ -29,14 +29,14 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
-    from cogbot.files.atomic import atomic_path
+    from cogbot.files.atomic import atomic_path, check_outputs
     from cogbot.files.video import VideoWriter, frame_count, frame_rate, read_frames
     from cogbot.report.sighting import draw_sighting
     from cogbot.vision.follow import first_mover, follow
 
     video, topic = arguments.video, arguments.topic
     frames = read_frames(video, topic)
-    _check_outputs(video, [path for path in (arguments.out, arguments.render) if path])
+    check_outputs(_files_of(video), {"--out": arguments.out, "--render": arguments.render})
     with ExitStack() as stack:
         table = stack.enter_context(stack.enter_context(atomic_path(arguments.out)).open("w"))
         film = arguments.render and stack.enter_context(
@@ -66,14 +66,11 @@ def _numbers(text: str) -> tuple[float, ...]:
     return x, y, w, h
 
 
-def _check_outputs(video: Path, outputs: list[Path]) -> None:
+def _files_of(video: Path) -> list[Path]:
     from cogbot.files.video import image_files, visible_files
 
-    if len({path.resolve() for path in outputs}) < len(outputs):
-        raise InputError("--out and --render name the same file")
-    inputs = [video]
-    if video.is_dir():  # of images, or a bag
-        inputs = image_files(video) or [path for path in visible_files(video) if path.suffix not in _OUTPUTS]
-    for output in outputs:
-        if output.exists() and any(path.exists() and output.samefile(path) for path in inputs):
-            raise InputError(f"{output} is an input; choose another name for the output")
+    if not video.is_dir():
+        return [video]
+    return image_files(video) or [
+        path for path in visible_files(video) if path.suffix not in _OUTPUTS
+    ]  # a bag's
