@@ -2,6 +2,7 @@
 
 import difflib
 import json
+import os
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
@@ -47,6 +48,8 @@ def parse_assignments(words: Iterable[str]) -> dict[str, str]:
         name, _, value = word.partition(":=")
         if not (name and value):
             raise InputError(f"an argument is name:=value; got {word!r}{_respelled(word)}")
+        if word.encode(errors="replace").decode() != word:
+            raise InputError(f"ROS takes only UTF-8 text; got {os.fsencode(word)!r}")
         given["namespace" if name == "__ns" else name] = value
     return given
 

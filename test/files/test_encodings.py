@@ -39,7 +39,8 @@ def test_a_picture_comes_back_whatever_its_layout_and_padding(layout, kind, widt
     picture = NOISE[: height * width * 3].reshape(height, width, 3).copy()
     picture[0, 0] = 255  # which shows how many bits the sensor fills
     bits = 8 * np.dtype(kind).itemsize
-    samples = np.ascontiguousarray(picture[..., LAYOUTS[layout]].astype(int) << bits - 8, kind)
+    levels = picture[..., LAYOUTS[layout]].astype(int)
+    samples = np.ascontiguousarray(levels if bits == 8 else 256 * levels + 99, kind)
     rows = np.pad(samples.reshape(height, -1).view(np.uint8), ((0, 0), (0, padding)), constant_values=77)
     fields = {"width": width, "height": height, "step": rows.shape[1], "is_bigendian": kind == ">u2"}
 

@@ -53,6 +53,7 @@ def test_a_camera_gets_a_node_on_a_real_robot_and_hangs_before_the_simulated_hea
         ("namespace:=2fast", "a letter first"),
         ("odom:=my-odom", "no topic name"),
         ("params_file:=missing.yaml", "cannot read missing.yaml"),
+        ("report:=caf\udce9", "UTF-8"),
         ("target:=", "name:=value"),
         ("scene=eight", "name:=value"),
         (f"report:={__file__}", "is a file"),

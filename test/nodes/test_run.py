@@ -8,7 +8,7 @@ import signal
 import numpy as np
 import pytest
 from ros_helpers import finished
-from sensor_msgs.msg import Image
+from sensor_msgs.msg import CameraInfo, Image
 
 from cogbot.bench.live.processes import Command
 from cogbot.bench.live.rig import rig
@@ -114,6 +114,32 @@ def test_the_camera_node_plays_a_file_from_its_first_frame_and_ends_with_it(clip
     assert (frames[0][1].width, frames[0][1].header.frame_id) == (480, "camera_optical_frame")
 
 
+def test_the_camera_node_publishes_the_lens_of_its_file_and_refuses_one_for_another_size(clip, tmp_path):
+    matrix, lens = [400.0, 0, 240, 0, 400, 180, 0, 0, 1], tmp_path / "lens.yaml"
+    fields = {"camera_matrix": matrix, "distortion_coefficients": [-0.1, 0, 0, 0, 0], "image_height": 360}
+    words = (
+        "node",
+        "camera",
+        "--ros-args",
+        "-p",
+        f"camera:={clip[0]}",
+        "-p",
+        f"camera_info_url:=file://{lens}",
+    )
+    lens.write_text(json.dumps({**fields, "image_width": 480}))
+    with rig(namespace="/watcher") as watcher, Command(*words):
+        infos = watcher.watch(CameraInfo, f"/{topics.CAMERA_INFO}")
+        watcher.watch(Image, f"/{topics.IMAGE}")
+        assert watcher.until(lambda: infos)
+    lens.write_text(json.dumps({**fields, "image_width": 640}))
+
+    status, _, stderr = finished(*words)
+
+    info = infos[0][1]
+    assert (list(info.k), info.d[0], info.width, info.distortion_model) == (matrix, -0.1, 480, "plumb_bob")
+    assert (status, "is for 640x360, and the camera gives 480x360" in stderr) == (2, True)
+
+
 def test_a_camera_hangs_before_the_simulated_head(clip):
     with rig(scene="", camera=str(clip[0]), use_sim_time=True) as robot:
         frames = robot.watch(Image, topics.IMAGE)
@@ -131,6 +157,8 @@ def test_a_camera_hangs_before_the_simulated_head(clip):
         ("run pursuit scene:=missing.mp4", "cannot read missing.mp4"),
         ("run pursuit target:=400,10,20,20", "outside the 320x240 image"),
         ("run pursuit robot:=external camera:=987", "cannot read camera 987"),
+        ("node deadman max_speed:=0.1", "--ros-args -p max_speed:=0.1"),
+        ("node deadman --ros-args -p use_sim_time:=1", "true or false"),
         ("node camera --ros-args -p camra:=0", "did you mean 'camera'"),
     ],
 )
