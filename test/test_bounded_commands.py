@@ -92,8 +92,11 @@ def test_a_goal_keeps_to_the_heads_range_and_speed():
     assert (np.abs(np.diff(goals, axis=0)) <= HEAD.speed * (np.diff(times, axis=0) + 0.02)).all()
 
 
-@settings(max_examples=120)
-@given(st.sampled_from(LAWS), st.lists(st.tuples(GAPS, st.lists(ANY, min_size=8, max_size=8)), max_size=6))
+@pytest.mark.parametrize("law", LAWS)
+@settings(max_examples=20)
+@given(
+    steps=st.lists(st.tuples(GAPS, st.tuples(*[PLAIN] * 8) | st.tuples(*[ANY] * 8)), min_size=6, max_size=9)
+)
 def test_an_interceptor_keeps_to_the_bases_limits(law, steps):
     interceptor, now = Interceptor(Guidance(law, WHEELS)), 10.0
     for gap, (lag, x, y, *odometry) in [(0.02, [0, 2, 1, 0, 0, 0, 0, 0])] * 3 + steps:

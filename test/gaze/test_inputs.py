@@ -17,6 +17,7 @@ ODD_STAMPS = st.one_of(st.floats(), st.floats(-3, 3), CLOCKS)
 class Sensors:
     def __init__(self, now, tells_arrival):
         self.inputs, self.now, self._tells_arrival = Inputs(Body(True)), now, tells_arrival
+        self.line = []  # the time of each command
 
     def send(self, stamp):
         """A frame and a reading, and then three commands. Returns the frame's time."""
@@ -25,6 +26,7 @@ class Sensors:
         time = self.inputs.frame(stamp, arrived)
         for _ in range(3):
             self.inputs.tick(self.now)
+            self.line.append(self.inputs.timeline.now)
             self.now += PERIOD / 3
         return time
 
@@ -49,13 +51,12 @@ def test_after_any_stamps_a_sound_clock_is_followed_again(now, offset, tells_arr
 
 @given(CLOCKS, st.booleans(), st.lists(st.floats(-2e9, 2e9) | st.floats(-1, 1), max_size=4))
 def test_after_any_jumps_of_the_callers_clock_time_has_only_gone_forward(now, tells_arrival, jumps):
-    sensors, line = Sensors(now, tells_arrival), []
+    sensors = Sensors(now, tells_arrival)
     for jump in (0.0, *jumps):
         sensors.now += jump
         for _ in range(20):
             time = sensors.send(sensors.now)
-            line.append(sensors.inputs.timeline.now)
 
-    assert line == sorted(line)
-    assert time == pytest.approx(line[-1], abs=0.4)
+    assert sensors.line == sorted(sensors.line)
+    assert time == pytest.approx(sensors.line[-1], abs=0.4)
     assert not sensors.inputs.encoders_stale()
