@@ -1,5 +1,6 @@
 """A state file that a running robot can do without."""
 
+import contextlib
 from collections.abc import Callable
 from pathlib import Path
 
@@ -17,12 +18,12 @@ class KeptFile:
 
     def load(self, read: Callable[[Path], State]) -> State | None:
         try:
-            try:
-                return read(self.path) if self.path.exists() else None
-            except DamagedStateError as error:
-                self.trouble = f"{error}; it is now {set_aside(self.path).name}"
-        except (InputError, OSError) as error:  # unreadable, or from a later release
+            return read(self.path) if self.path.exists() else None
+        except (InputError, OSError) as error:  # damaged, unreadable, or from a later release
             self.trouble, self._replaceable = f"{error}; the file is left as it is", False
+            if isinstance(error, DamagedStateError):
+                with contextlib.suppress(OSError):  # a read-only folder
+                    self.trouble, self._replaceable = f"{error}; it is now {set_aside(self.path).name}", True
         return None
 
     def save(self, write: Callable[[Path], None]) -> bool:

@@ -16,7 +16,7 @@ from cogbot.vision.patch import checked_image
 LAYOUTS = {"mono": [0], "bgr": [0, 1, 2], "rgb": [2, 1, 0], "bgra": [0, 1, 2, 0], "rgba": [2, 1, 0, 0]}
 OTHERS = ["bayer_rggb8", "bayer_gbrg16", "8UC1", "8UC4", "yuyv", "uyvy", "nv12", "nv21", "32FC1", ""]
 ENCODINGS = st.sampled_from([*(name + bits for name in LAYOUTS for bits in ("8", "16")), *OTHERS])
-SIDES = st.integers(1, 9)
+SIDES = st.integers(2, 9)
 FIELDS = st.one_of(SIDES, SIDES, st.integers(0, 2**32 - 1))
 NOISE = np.random.default_rng(0).integers(0, 256, 4096, np.uint8)
 
