@@ -60,6 +60,18 @@ def test_every_link_leads_to_a_file_and_a_heading(page):
 
 
 @each(PAGES)
+def test_every_source_file_that_is_named_exists(page):
+    sources = [
+        f"/{path.relative_to(ROOT)}"
+        for top in ("cogbot", "launch", "test")
+        for path in ROOT.glob(f"{top}/**/*.py")
+    ]
+    named = set(re.findall(r"`([\w/]+\.py)`", prose(page))) - {"setup.py", "hardware/servos/name.py"}
+
+    assert [name for name in named if not any(source.endswith(f"/{name}") for source in sources)] == []
+
+
+@each(PAGES)
 def test_every_command_line_parses(page):
     for words in shell_lines(page):
         if words[:1] == ["cogbot"] and "NAME" not in words:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from cogbot.errors import InputError
+from cogbot.errors import unknown
 from cogbot.sim import paths, textures
 from cogbot.sim.render import SOLID, Texture
 from cogbot.sim.world import Path, Room, Thing
@@ -46,7 +46,7 @@ def built_in(name: str, period: float | None = None, swing: float | None = None,
     if name in FLOOR_SCENES:
         return on_floor([Thing(textures.ball(seed=seed), (BALL_DIAMETER,) * 2, FLOOR_SCENES[name])], seed)
     if name not in HEAD_SCENES:
-        raise InputError(f"no scene is called {name!r}; choose from {', '.join(SCENES)}")
+        raise unknown("scene", name, SCENES)
     if name == "blank":
         return Room([], Texture(np.full((2, 2), 170, np.uint8), edge=SOLID))
     period = HEAD_SCENES[name][0] if period is None else period

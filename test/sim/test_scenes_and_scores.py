@@ -63,8 +63,8 @@ def test_the_wander_has_the_spread_and_the_spectrum_of_its_filter():
     assert np.std(np.log(power[2:30] / np.abs(gain) ** 2)) < 0.3
 
 
-def test_an_unknown_scene_lists_the_known_ones():
-    with pytest.raises(InputError, match="pendulum, eight"):
+def test_a_misspelt_scene_is_offered_the_right_name():
+    with pytest.raises(InputError, match="did you mean 'pendulum'"):
         scenes.built_in("pendlum")
 
 

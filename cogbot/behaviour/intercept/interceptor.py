@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from cogbot import forecast
 from cogbot.behaviour.intercept import laws
 from cogbot.behaviour.steering import STOP, BaseLimits, BaseState, Drive, Steering
-from cogbot.errors import InputError
+from cogbot.errors import InputError, unknown
 from cogbot.geometry.arrays import Floats
 
 LAWS = ("meeting-point", "pure-pursuit", "constant-bearing", "proportional-navigation")
@@ -34,7 +34,7 @@ class Guidance:
 
     def __post_init__(self) -> None:
         if self.law not in LAWS:
-            raise InputError(f"no guidance law is called {self.law!r}; choose from {', '.join(LAWS)}")
+            raise unknown("guidance law", self.law, LAWS)
         for name in ("delay", "stand_off", "timeout"):
             if not 0 <= getattr(self, name) < math.inf:
                 raise InputError(f"{name} is {getattr(self, name)}; give a finite value, 0 or more")

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from cogbot.errors import InputError
+from cogbot.errors import InputError, unknown
 from cogbot.files.state import load_state, save_state
 from cogbot.geometry.arrays import Image
 from cogbot.geometry.box import Box
@@ -79,7 +79,7 @@ class TargetMemory:
 
     def __init__(self, method: str = METHODS[0], seed: int = 0) -> None:
         if method not in METHODS:
-            raise InputError(f"no memory is called {method!r}; choose from {', '.join(METHODS)}")
+            raise unknown("memory", method, METHODS)
         self._known: dict[str, _Known] = {}  # the one seen last comes last
         self._met = 0
         self._random = np.random.default_rng(seed)
