@@ -60,7 +60,8 @@ class Attention:
             raise InputError("there is no frame yet to select a target in")
         frame = self._frames.kept[-1] if stamp is None else self._frames.stamped(stamp)
         if frame is None or frame.image is None:
-            raise InputError(f"no frame stamped {stamp} is kept; only the last few seconds are")
+            span = self._frames.kept[-1].time - self._frames.kept[0].time
+            raise InputError(f"no frame stamped {stamp} is kept; only the last {span:.1f} s are")
         self._follow(frame, Box.checked(box, self._size), asked_for=True)
 
     def detection(self, stamp: float, box: Iterable[float]) -> None:

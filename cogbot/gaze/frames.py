@@ -9,6 +9,8 @@ from cogbot.geometry.arrays import Image
 
 _IMAGE_MEMORY = 5.0  # [s]
 _IMAGE_BYTES = 32e6  # 1.1 s of 640x480 colour at 30 Hz
+_FEWEST_IMAGES, _MOST_BYTES = 20, 128e6  # a finder's or a detector's box is a few frames late, however large
+_SPAN, _SPACING = 1.0, 0.028  # [s]; to reach back for the first, a fast camera is thinned to the second
 _STAMP_MEMORY = 4096  # frames
 
 
@@ -34,14 +36,18 @@ class RecentFrames:
         frame = Frame(stamp, time, image.copy())  # drivers reuse their buffers
         self._all.append(frame)
         self.kept.append(frame)
-        while len(self.kept) > 2 and (
-            time - self.kept[0].time > _IMAGE_MEMORY or len(self.kept) * image.nbytes > _IMAGE_BYTES
-        ):
-            self.kept.popleft().image = None
+        room = max(_IMAGE_BYTES, min(_FEWEST_IMAGES * image.nbytes, _MOST_BYTES)) // image.nbytes
+        while len(self.kept) > 2 and (time - self.kept[0].time > _IMAGE_MEMORY or len(self.kept) > room):
+            index = self._least_needed()
+            self.kept[index].image = None
+            del self.kept[index]
         return frame
 
     def stamped(self, stamp: float) -> Frame | None:
-        """The frame with the nearest stamp, the newest among equals, if one is within 0.1 s."""
+        """The frame with the nearest stamp, the newest among equals, if one is within 0.1 s.
+
+        Its neighbour stands in for one that has been thinned out.
+        """
         stamp = as_number("a stamp", stamp)
         if not math.isfinite(stamp):
             return None
@@ -51,4 +57,12 @@ class RecentFrames:
                 nearest, distance = frame, abs(frame.stamp - stamp)
                 if distance < 1e-6:
                     break
+        if nearest is not None and nearest.image is None:
+            time = nearest.time
+            neighbour = min(self.kept, key=lambda frame: abs(frame.time - time))
+            return neighbour if abs(neighbour.time - time) < _SPACING else nearest
         return nearest
+
+    def _least_needed(self) -> int:
+        times = [frame.time for frame in self.kept] if self.kept[-1].time - self.kept[0].time < _SPAN else []
+        return next((i for i in range(1, len(times) - 1) if times[i] - times[i - 1] < _SPACING), 0)

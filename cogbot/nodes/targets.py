@@ -1,5 +1,6 @@
 """The target's topics: who chooses it, and where it is."""
 
+import contextlib
 import math
 from collections.abc import Iterator
 from typing import Any
@@ -77,17 +78,24 @@ class TargetChoice:
             self._select(self._gaze, box)
 
     def _select(self, gaze: Gaze, box: Box) -> None:
-        try:
+        with self._reporting(topics.SELECT):
             gaze.select(box)
+            self._note_choice()
+
+    def _note_choice(self) -> None:
+        self._chosen = True
+        self._picker.forget()
+
+    @contextlib.contextmanager
+    def _reporting(self, topic: str) -> Iterator[None]:
+        try:
+            yield
         except InputError as error:
-            self._node.complain(f"{self._node.resolve_topic_name(topics.SELECT)}: {error}")
-        else:
-            self._chosen = True
-            self._picker.forget()
+            self._node.complain(f"{self._node.resolve_topic_name(topic)}: {error}")
 
     def _on_stamped_select(self, corners: PolygonStamped) -> None:
         gaze, stamp = self._gaze, to_seconds(corners.header.stamp)
-        try:
+        with self._reporting(topics.SELECT_STAMPED):
             if gaze is None:
                 raise InputError("there is no frame yet to select a target in")
             box = Box.checked(from_corners(corners), self._size)
@@ -96,18 +104,12 @@ class TargetChoice:
             gaze.detection(stamp, box)
             if gaze.sighting is None:
                 raise InputError("that frame is unknown, or the head has since turned away")
-        except InputError as error:
-            self._node.complain(f"{self._node.resolve_topic_name(topics.SELECT_STAMPED)}: {error}")
-        else:
-            self._chosen = True
-            self._picker.forget()
+            self._note_choice()
 
     def _on_offer(self, corners: PolygonStamped) -> None:
-        try:
+        with self._reporting(topics.OFFER):
             if self._gaze is not None:
                 self._gaze.offer(to_seconds(corners.header.stamp), *boxes_from_corners(corners))
-        except InputError as error:
-            self._node.complain(f"{self._node.resolve_topic_name(topics.OFFER)}: {error}")
 
     def _on_release(self, _: Empty) -> None:
         self._early_box, self._chosen = None, False
