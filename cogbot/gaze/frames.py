@@ -6,11 +6,12 @@ from dataclasses import dataclass
 
 from cogbot.errors import as_number
 from cogbot.geometry.arrays import Image
+from cogbot.vision.frame import LEAST_INTERVAL
 
 _IMAGE_MEMORY = 5.0  # [s]
 _IMAGE_BYTES = 32e6  # 1.1 s of 640x480 colour at 30 Hz
 _FEWEST_IMAGES, _MOST_BYTES = 20, 128e6  # a finder's or a detector's box is a few frames late, however large
-_SPAN, _SPACING = 1.0, 0.028  # [s]; to reach back for the first, a fast camera is thinned to the second
+_SPAN = 1.0  # [s]; a fast camera's frames are thinned out to reach this far back
 _STAMP_MEMORY = 4096  # frames
 
 
@@ -60,9 +61,9 @@ class RecentFrames:
         if nearest is not None and nearest.image is None:
             time = nearest.time
             neighbour = min(self.kept, key=lambda frame: abs(frame.time - time))
-            return neighbour if abs(neighbour.time - time) < _SPACING else nearest
+            return neighbour if abs(neighbour.time - time) < LEAST_INTERVAL else nearest
         return nearest
 
     def _least_needed(self) -> int:
         times = [frame.time for frame in self.kept] if self.kept[-1].time - self.kept[0].time < _SPAN else []
-        return next((i for i in range(1, len(times) - 1) if times[i] - times[i - 1] < _SPACING), 0)
+        return next((i for i in range(1, len(times) - 1) if times[i] - times[i - 1] < LEAST_INTERVAL), 0)

@@ -12,11 +12,11 @@ from cogbot.gaze.scenery import Scenery, agreed_slide
 from cogbot.gaze.servo_refinement import refine_servo
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
+from cogbot.vision.frame import LEAST_INTERVAL
 
 _WINDOW = 1.2  # [s] of frames in each check
 _BRIEF_WINDOW, _BRIEF_PERIOD = 0.25, 0.08  # [s]
-_INTERVAL = 0.025  # [s] between the frames that are watched, at least; a fast camera adds only cost
-_CALM_INTERVAL = 0.058  # [s], while the last check found nothing amiss and encoders would show a stall
+_CALM_INTERVAL = 0.058  # [s] between frames, while the last check agreed and encoders would show a stall
 _FEWEST_SLIDES = 5
 _AGREEMENT = 0.04  # a misfit that shows the background to be still
 _TRUST = 3.0  # [s] of motion for which that is remembered
@@ -47,7 +47,7 @@ class Refiner:
     def refine(self, head: Head, time: float, image: Image, target: Box | None) -> Head:
         """Takes a frame. Returns `head`, corrected, or a new one if its mounting proves to be another."""
         calm = self._agreed and bool(head.calibration.encoders)
-        if time - self._frame_time > (_CALM_INTERVAL if calm else _INTERVAL):
+        if time - self._frame_time > (_CALM_INTERVAL if calm else LEAST_INTERVAL):
             self._calm_until = time if calm else self._calm_until
             self._watch(time, image, target)
         if time >= self._next_servo_check:

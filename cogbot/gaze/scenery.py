@@ -4,6 +4,7 @@ import cv2
 import numpy as np
 
 from cogbot.geometry.arrays import Floats, Image
+from cogbot.vision.patch import Pixels, shrunken
 
 _LEAST_TEXTURE = 3e-4  # OpenCV's smallest eigenvalue; a blank wall's blurred noise stays under it
 _LEAST_POINTS = 5
@@ -15,7 +16,8 @@ class Scenery:
     def __init__(self, image_size: tuple[int, int], width: int, columns: int) -> None:
         self.scale = max(1.0, max(image_size) / width)  # image pixels for each shrunken one
         self._image_size = image_size
-        self._size = tuple(max(2, round(side / self.scale)) for side in image_size)
+        across, down = (max(2, round(side / self.scale)) for side in image_size)
+        self._size = across, down
         spacing = max(self._size) / columns
         axes = (np.linspace(0.1, 0.9, max(2, round(side / spacing))) * side for side in self._size)
         self._grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2).astype(np.float32)
@@ -29,9 +31,7 @@ class Scenery:
 
     def flow(self, image: Image) -> Floats:
         """(points, 2) [px] since the last call; NaN where there is nothing to follow."""
-        if self.scale > 2:  # averaging every pixel of a large image would cost more than all the rest
-            image = cv2.resize(image, (2 * self._size[0], 2 * self._size[1]))  # type: ignore[assignment]
-        small = cv2.resize(image, self._size, interpolation=cv2.INTER_AREA)
+        small: Pixels = shrunken(image, self._size)
         if small.ndim == 3:
             small = cv2.cvtColor(small, cv2.COLOR_BGR2GRAY)
         # Even out the exposure, but do not turn a dark frame's noise into texture.

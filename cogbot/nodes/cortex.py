@@ -16,6 +16,7 @@ from cogbot.settings import topics
 from cogbot.settings.nodes import CortexSettings
 from cogbot.vision.cortex.blobs import Find
 from cogbot.vision.cortex.finder import CortexFinder, warm_up
+from cogbot.vision.frame import LEAST_INTERVAL
 from cogbot.vision.motion import MotionFinder
 
 _NICENESS = 5  # where cores are few, pursuit runs first and this node skips frames
@@ -64,6 +65,8 @@ class CortexNode(CogbotNode[CortexSettings]):
 
     def _on_frame(self, glance: Glance, image: Image) -> None:
         assert glance.view is not None
+        if self._last_stamp is not None and 0 < glance.stamp - self._last_stamp < LEAST_INTERVAL:
+            return
         began, find = time.monotonic(), None
         if glance.stamp != self._last_stamp:
             find = self._finder.update(glance.stamp, image, glance.view)

@@ -8,6 +8,8 @@ from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.view import FixedView, HeadView, View
 from cogbot.vision.patch import checked_image, size_of
 
+LEAST_INTERVAL = 0.026  # [s] between the frames that a slow job takes; a faster camera adds only cost
+
 _STEEPEST = 1.5  # [rad] of tilt; at the pole, pan has no slope
 
 

@@ -11,8 +11,8 @@ from cogbot.geometry.arrays import Floats, Image
 from cogbot.geometry.box import Box
 from cogbot.geometry.view import View
 from cogbot.vision.background import difference, landmarks, overlay
-from cogbot.vision.frame import Frame
-from cogbot.vision.patch import Pixels, Singles, size_of
+from cogbot.vision.frame import LEAST_INTERVAL, Frame
+from cogbot.vision.patch import Pixels, Singles, shrunken, size_of
 
 _WIDTH = 320  # [px], at most, of the images compared
 _BRIEF, _PATIENT = 0.06, 0.25  # [s] between them, for quick things and for slow ones
@@ -56,6 +56,8 @@ class MotionFinder:
 
     def update(self, stamp: float, image: Image, view: View | None = None) -> Box | None:
         frame = Frame.checked(stamp, image, view)
+        if self._stills and 0 < stamp - self._stills[-1].stamp < LEAST_INTERVAL:
+            return None
         shrink = max(1.0, max(frame.image.shape) / _WIDTH)
         now = _shrunk(frame, shrink)
         if self._stills and (self._stills[-1].grey.shape != now.grey.shape or self._stills[-1].stamp > stamp):
@@ -91,9 +93,7 @@ class MotionFinder:
 
 def _shrunk(frame: Frame, shrink: float) -> _Still:
     width, height = (max(1, round(side / shrink)) for side in size_of(frame.image))
-    small = cv2.GaussianBlur(
-        cv2.resize(frame.image, (width, height), interpolation=cv2.INTER_AREA), (3, 3), 0
-    )
+    small = cv2.GaussianBlur(shrunken(frame.image, (width, height)), (3, 3), 0)
     small = small if small.ndim == 3 else cv2.cvtColor(small, cv2.COLOR_GRAY2BGR)
     return _Still(frame.stamp, small, cv2.cvtColor(small, cv2.COLOR_BGR2GRAY), frame.view)
 

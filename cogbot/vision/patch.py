@@ -80,6 +80,13 @@ def size_of(image: Image) -> tuple[int, int]:
     return image.shape[1], image.shape[0]
 
 
+def shrunken(image: Image, size: tuple[int, int]) -> Image:
+    """Each pixel is the mean of up to 4x4. Averaging all of a large image would take milliseconds."""
+    if image.shape[1] > 2 * size[0]:
+        image = cv2.resize(image, (2 * size[0], 2 * size[1]))  # type: ignore[assignment]
+    return np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
+
+
 def cut(image: Image, pose: Pose, target_size: Floats, patch_size: tuple[int, int]) -> Image:
     """A BGR patch with `pose` upright in its middle, `target_size` pixels large.
 
