@@ -9,8 +9,8 @@ from matplotlib.figure import Figure
 
 from cogbot.files.atomic import atomic_path
 from cogbot.gaze.acceptance import Outcome
-from cogbot.report.plots import BLUE, INK, add_axes, save
 from cogbot.report.run import html_page, html_table
+from cogbot.report.style import BLUE, INK, add_axes, save
 
 PAGE, PLOTS, CHECKS = "acceptance.html", "acceptance.png", "acceptance.json"
 _FORMAT_VERSION = 1

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 import numpy as np
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 
 from cogbot.files.tracks import Tracks
 from cogbot.forecast.replay import outcomes
 from cogbot.geometry.arrays import Floats
+from cogbot.report.style import BLUE, INK, PALE, save
 
-_BLUE, _INK, _PALE = "#0b74de", "#1d2430", "#c5cad3"
 _MOST_ROWS = 3000  # more would be a smear
 
 
@@ -26,18 +25,18 @@ def plot_forecasts(path: Path, tracks: Tracks, positions: Floats, sigmas: Floats
     figure = Figure(figsize=(12, 6.5), dpi=110, layout="constrained")
     names = [*"xyz"[: seen.shape[1]], "miss"]
     panels = figure.subplot_mosaic([["above", name] for name in names], gridspec_kw={"width_ratios": (2, 3)})
-    panels["above"].plot(*seen.T[:2], color=_INK, linewidth=1.2, label="observed")
-    panels["above"].plot(*forecast.T[:2], ".", color=_BLUE, markersize=2.5, label="forecast")
+    panels["above"].plot(*seen.T[:2], color=INK, linewidth=1.2, label="observed")
+    panels["above"].plot(*forecast.T[:2], ".", color=BLUE, markersize=2.5, label="forecast")
     panels["above"].set(xlabel="x", ylabel="y")
     panels["above"].set_aspect("equal", "datalim")
     panels["above"].legend(frameon=False, markerscale=3)
     for name, observed, foreseen in zip(names, seen.T, forecast.T, strict=False):
-        panels[name].plot(times, observed, color=_INK, linewidth=1.2)
-        panels[name].plot(times + horizon, foreseen, color=_BLUE, linewidth=0.9)
+        panels[name].plot(times, observed, color=INK, linewidth=1.2)
+        panels[name].plot(times + horizon, foreseen, color=BLUE, linewidth=0.9)
         panels[name].sharex(panels["miss"])
         panels[name].tick_params(labelbottom=False)
-    panels["miss"].fill_between(times + horizon, 2 * sigmas[rows], color=_PALE, linewidth=0, label="2 sigma")
-    panels["miss"].plot(times + horizon, misses, color=_BLUE, linewidth=0.9, label="miss")
+    panels["miss"].fill_between(times + horizon, 2 * sigmas[rows], color=PALE, linewidth=0, label="2 sigma")
+    panels["miss"].plot(times + horizon, misses, color=BLUE, linewidth=0.9, label="miss")
     panels["miss"].set_xlabel("time since the first row [s]; a forecast is drawn at the time that it is for")
     panels["miss"].legend(frameon=False, ncol=2, loc="upper right")
     for name, panel in panels.items():
@@ -53,8 +52,7 @@ def plot_forecasts(path: Path, tracks: Tracks, positions: Floats, sigmas: Floats
     settled = settled[np.isfinite(settled)]
     if len(settled):
         title += f": RMS miss {np.sqrt(np.mean(settled**2)):.3g} after the first quarter"
-        panels["miss"].set_ylim(
-            0.0, 1.6 * settled.max() or None
-        )  # the first forecasts would flatten the rest
-    figure.suptitle(title, color=_INK, fontweight="bold")
-    FigureCanvasAgg(figure).print_png(path)
+        # The first forecasts would flatten the rest.
+        panels["miss"].set_ylim(0.0, 1.6 * settled.max() or None)
+    figure.suptitle(title, color=INK, fontweight="bold")
+    save(figure, path)

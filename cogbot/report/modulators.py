@@ -7,10 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from cogbot.neurons.carl import MODULATORS
-from cogbot.report.plots import add_axes, save
+from cogbot.report.style import PALE, add_axes, outline, save
 
 _GOOD, _BAD, _EFFORT = "#1a9850", "#d73027", "#566072"
-_ACTIONS = {"flee": _BAD, "explore": "#c5cad3", "find": _GOOD}
+_ACTIONS = {"flee": _BAD, "explore": PALE, "find": _GOOD}
 
 
 @dataclass
@@ -38,7 +38,8 @@ def plot_conduct(path: Path, conduct: Conduct) -> None:
     actions.set(xlim=(0, end - start), ylim=(-0.6, 3.5), yticks=range(3), yticklabels=list(_ACTIONS))
     for row, (name, level, colour) in enumerate(zip(MODULATORS, levels, (_GOOD, _BAD, _EFFORT), strict=True)):
         axes = add_axes(figure, (0.06, 0.5 - 0.205 * row, 0.92, 0.115), name.capitalize())
-        axes.fill_between(times - start, level, color=colour, linewidth=0)
+        shown = outline(level)
+        axes.fill_between(times[shown] - start, level[shown], color=colour, linewidth=0)
         axes.set(xlim=(0, end - start), ylim=(0, 1.05), yticks=(0, 1))
     axes.set_xlabel("time [s]")
     save(figure, path)

@@ -1,5 +1,7 @@
 """A camera frame, with what cogbot made of it drawn in."""
 
+import functools
+
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
@@ -53,7 +55,8 @@ def _text(canvas: Image, words: str, left: int) -> None:
     cv2.putText(canvas, words, (left, 21), cv2.FONT_HERSHEY_SIMPLEX, 0.45, _TEXT, 1, cv2.LINE_AA)
 
 
-def _legend(status: str) -> Image:
+@functools.cache
+def _legend() -> Image:
     bar = np.full((_BAR, _WIDTH, 3), _SHADOW, np.uint8)
     _dots(bar, [(12, 13), (18, 20), (21, 12), (11, 20), (16, 16)])
     _text(bar, "particles", 28)
@@ -63,7 +66,6 @@ def _legend(status: str) -> Image:
     _text(bar, "prediction", 290)
     _cross(bar, (386, 16), 8)
     _text(bar, "gaze", 400)
-    _text(bar, status, 480)
     return bar
 
 
@@ -80,4 +82,6 @@ def annotated(shot: Shot, elapsed: float) -> Image:
         _box(canvas, *scale * np.reshape(shot.box, (2, 2)))
     if shot.prediction is not None:
         _ring(canvas, scale * np.asarray(shot.prediction), 14)
-    return np.vstack([canvas, _legend(f"{elapsed:.1f} s  {shot.mode}")])
+    canvas = np.vstack([canvas, _legend()])
+    _text(canvas[height:], f"{elapsed:.1f} s  {shot.mode}", 480)
+    return canvas

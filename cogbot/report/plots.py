@@ -6,42 +6,26 @@ from pathlib import Path
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import FormatStrFormatter, NullLocator
 
-from cogbot.files.atomic import atomic_path
 from cogbot.geometry.arrays import Floats, Image
 from cogbot.report.figures import COGBOT
+from cogbot.report.style import BLUE, INK, MOST_POINTS, PALE, add_axes, outline, save
 from cogbot.sim import score
 from cogbot.sim.record import Record
 
-BLUE, INK, _PALE = "#0b74de", "#1d2430", "#c5cad3"
 _PEERS = ("#b0569c", "#e08a00")
-_MOST_POINTS = 4000  # on a line
 _LONGEST_LINK = 0.25  # [s]; a line breaks at a longer gap
 _WHOLE_RUN = (0.0, math.inf)
 
 
-def add_axes(figure: Figure, place: tuple[float, float, float, float], label: str = "") -> Axes:
-    axes = figure.add_axes(place)
-    for side, spine in axes.spines.items():
-        spine.set(visible=side in ("left", "bottom"), color=_PALE)
-    axes.tick_params(color=_PALE, labelcolor=INK, labelsize=9)
-    axes.set_title(label, loc="left", fontsize=10, color=INK, fontweight="bold", pad=5)
-    return axes
-
-
 def _line(axes: Axes, times: Floats, radians: Floats, **style: object) -> None:
-    stride = 1 + len(times) // _MOST_POINTS
-    times, degrees = times[::stride], np.degrees(radians[::stride])
-    degrees[1:][np.diff(times) > stride * _LONGEST_LINK] = np.nan
-    axes.plot(times, degrees)[0].set(**style)
-
-
-def save(figure: Figure, path: Path) -> None:
-    with atomic_path(path) as scratch:
-        FigureCanvasAgg(figure).print_png(scratch, pil_kwargs={"compress_level": 3})
+    shown = outline(radians)
+    degrees = np.degrees(radians[shown])
+    gaps_before = np.searchsorted(np.flatnonzero(np.diff(times) > _LONGEST_LINK), shown)
+    degrees[1:][np.diff(gaps_before) > 0] = np.nan
+    axes.plot(times[shown], degrees)[0].set(**style)
 
 
 def plot_pursuit(
@@ -64,14 +48,14 @@ def plot_pursuit(
     error = add_axes(figure, (0.43, 0.085, 0.555, 0.285), "Gaze error [°]")
     for column, axes in enumerate((pan, tilt)):
         name = "target" if record.has_truth else "target, as seen"
-        _line(axes, target.times - start, target.values[:, column], color=_PALE, linewidth=5, label=name)
+        _line(axes, target.times - start, target.values[:, column], color=PALE, linewidth=5, label=name)
         _line(axes, gaze.times - start, gaze.values[:, column], color=BLUE, linewidth=1.3, label="gaze")
     for name, run in reversed(runs.items()):
         times, angles = score.errors(run, _WHOLE_RUN)
         width = 1.3 if name == COGBOT else 0.9
         _line(error, times - start, angles, color=colours[name], linewidth=width, label=name)
     end = max(float(target.times[-1]) - start, 0.1)
-    error.axvspan(window[0], min(window[1], end), color=_PALE, alpha=0.25, linewidth=0, label="scored")
+    error.axvspan(window[0], min(window[1], end), color=PALE, alpha=0.25, linewidth=0, label="scored")
     error.set_ylim(bottom=0)
     error.set_xlabel("Seconds since the target was chosen", fontsize=9, color=INK)
     for axes in (pan, tilt, error):
@@ -101,10 +85,15 @@ def plot_chase(path: Path, record: Record) -> None:
     figure = Figure((12, 5), dpi=110)
     above = add_axes(figure, (0.05, 0.1, 0.48, 0.82), "The chase from above [m]")
     if record.meetings:
-        above.plot(*record.meetings.values.T, ".", color=_PEERS[1], markersize=3, label="meeting points")
+        meetings = record.meetings.values[:: 1 + len(record.meetings) // MOST_POINTS]
+        above.plot(*meetings.T, ".", color=_PEERS[1], markersize=3, label="meeting points")
     for trace, name, colour in ((record.quarry, "target", INK), (record.base, "robot", BLUE)):
         if trace:
-            above.plot(*trace.values.T, "o-", color=colour, markevery=[0], label=f"{name}, from the dot")
+            # Lines between the few points that stand for a long path would cut across it.
+            stride = 1 + len(trace) // (4 * MOST_POINTS)
+            x, y = trace.values[::stride].T
+            above.plot(x, y, "-" if stride == 1 else ".", color=colour, markersize=1)
+            above.plot(x[0], y[0], "o-", color=colour, label=f"{name}, from the dot")
     above.set_aspect("equal", "datalim")
     if record.quarry:
         times, quarry = record.quarry.times, record.quarry.values
@@ -113,7 +102,8 @@ def plot_chase(path: Path, record: Record) -> None:
         ends = np.array([base[distances.argmin()], quarry[distances.argmin()]])
         above.plot(*ends.T, "x:", color=_PEERS[0], markersize=9, markeredgewidth=2, label="closest approach")
         apart = add_axes(figure, (0.6, 0.1, 0.385, 0.82), "Distance to the target [m]")
-        apart.plot(times - (times[0] if record.start is None else record.start), distances, color=BLUE)
+        shown, start = outline(distances), times[0] if record.start is None else record.start
+        apart.plot(times[shown] - start, distances[shown], color=BLUE)
         apart.set_ylim(bottom=0)
         apart.set_xlabel("Seconds since the target was chosen", fontsize=9, color=INK)
     above.legend(loc="best", frameon=False, fontsize=9)

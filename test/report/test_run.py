@@ -12,6 +12,7 @@ from cogbot.files.video import read_frames
 from cogbot.geometry.box import Box
 from cogbot.report.overlay import annotated
 from cogbot.report.run import Report
+from cogbot.report.style import MOST_POINTS, outline
 from cogbot.sim import baselines, lockstep, scenes
 from cogbot.sim.record import Record, Shot, Trace
 from cogbot.sim.robot import Robot
@@ -133,3 +134,14 @@ def test_a_folder_that_cannot_be_written_is_refused_before_the_run(tmp_path):
 
     with pytest.raises(InputError, match="cannot write"):
         Report(tmp_path / "file" / "report", "nowhere")
+
+
+@pytest.mark.parametrize("count", [MOST_POINTS, MOST_POINTS + 1, 1_000_003])
+def test_a_long_line_is_thinned_without_losing_a_spike(count):
+    values, spikes = np.zeros(count), [0, 1234, count // 2 + 1, count - 1]
+    values[spikes] = 5.0, -3.0, 2.0, 1.0
+
+    shown = outline(values)
+
+    assert len(shown) <= MOST_POINTS
+    assert shown[values[shown] != 0].tolist() == spikes
