@@ -7,7 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import ArrayLike
 
-from cogbot.errors import InputError
+from cogbot.capacity import LONGEST_HORIZON
+from cogbot.errors import InputError, as_number, unknown
 from cogbot.forecast.ensemble import MEMBERS
 from cogbot.forecast.run import Run
 from cogbot.geometry.arrays import Floats
@@ -33,14 +34,15 @@ class Forecaster:
     """
 
     def __init__(self, *, members: Collection[str] = ALL, seed: int = 0) -> None:
-        if unknown := set(members) - ALL:
-            raise InputError(f"no member is called {min(unknown)!r}; choose from {', '.join(MEMBERS)}")
+        members = {members} if isinstance(members, str) else set(members)
+        for name in members - ALL:
+            raise unknown("member", name, MEMBERS)
+        if not isinstance(seed, int | np.integer) or seed < 0:
+            raise InputError(f"the seed is {seed!r}; give a whole number, 0 or more")
         self._names = [name for name in MEMBERS if name in members or name in KINEMATIC]
         self._seed = seed
         self._run: Run | None = None
-        self._rival: Run | None = (
-            None  # observations whose stamps do not follow on: a new clock, or a bad stamp
-        )
+        self._rival: Run | None = None  # whose stamps do not follow on: a new clock, or a bad stamp
 
     @property
     def stamp(self) -> float | None:
@@ -49,13 +51,13 @@ class Forecaster:
 
     def observe(self, stamp: float, position: ArrayLike) -> None:
         """Anything that is not finite, and a repeated or backward stamp, is left out."""
-        given = np.array(position, dtype=float, ndmin=1)
+        given = _numbers("a position", position)
         run, rival, axes = self._run, self._rival, len(given)
         if given.ndim != 1 or not 1 <= axes <= 3 or (run is not None and axes != run.axes):
             wanted = "1, 2 or 3 coordinates" if run is None else f"{run.axes} coordinates, like the first"
             raise InputError(f"a position has shape {given.shape}; give {wanted}")
         padded: list[float] = [*given.tolist(), 0.0, 0.0]
-        stamp, seen = float(stamp), (padded[0], padded[1], padded[2])
+        stamp, seen = as_number("a stamp", stamp), (padded[0], padded[1], padded[2])
         if not math.hypot(stamp, *seen) < _FARTHEST:
             return
         if run is None:
@@ -72,25 +74,37 @@ class Forecaster:
 
     def predict(self, horizon: float) -> Forecast:
         """For `horizon` [s] after the last observation."""
-        if not 0.0 <= horizon < _FARTHEST:
-            raise InputError(f"the horizon is {horizon}; give it in seconds, 0 or more")
-        return Forecast(*self._newest().predict(horizon))
+        return Forecast(*self._newest().predict(_checked(horizon)))
 
     def path(self, horizons: ArrayLike) -> Floats:
         """The positions, a row for each of `horizons` [s]."""
-        wanted = np.array(horizons, dtype=float, ndmin=1)
-        if wanted.ndim != 1 or not math.hypot(*wanted.tolist()) < _FARTHEST:
-            raise InputError("give the horizons as a flat list of finite seconds")
+        wanted = _numbers("the horizons", horizons)
+        if wanted.ndim != 1 or not all(abs(horizon) < LONGEST_HORIZON for horizon in wanted.tolist()):
+            raise InputError(f"give the horizons as a flat list of seconds, each under {LONGEST_HORIZON:g}")
         return self._newest().path(wanted)
 
     def shares(self, horizon: float) -> dict[str, float]:
         """Each member's weight in the forecast for `horizon` [s], averaged over the axes."""
-        return self._newest().shares(horizon)
+        return self._newest().shares(_checked(horizon))
 
     def _newest(self) -> Run:
         if self._run is None:
             raise InputError("there is nothing to forecast from; observe a position first")
         return self._rival if self._rival is not None and self._rival.stamp > self._run.stamp else self._run
+
+
+def _numbers(what: str, given: ArrayLike) -> Floats:
+    try:
+        return np.array(given, dtype=float, ndmin=1)
+    except (TypeError, ValueError, OverflowError):
+        raise InputError(f"give {what} as a flat list of numbers") from None
+
+
+def _checked(horizon: float) -> float:
+    seconds = as_number("a horizon", horizon)
+    if not 0.0 <= seconds < LONGEST_HORIZON:
+        raise InputError(f"the horizon is {seconds:g}; give seconds, from 0 to under {LONGEST_HORIZON:g}")
+    return seconds
 
 
 def warm_up() -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from cogbot.capacity import LONGEST_HORIZON
 from cogbot.forecast.forecaster import Forecast, Forecaster
 from cogbot.geometry.arrays import Floats
 
@@ -18,8 +19,8 @@ def replay(forecaster: Forecaster, times: Floats, positions: Floats, horizon: fl
         if last is None:
             yield unknown
         else:
-            since = time - last  # not 0 if the row was left out
-            yield forecaster.predict(max(horizon + since, 0.0) if abs(since) < 1e12 else horizon)
+            ahead = horizon + (time - last)  # not the horizon itself if the row was left out
+            yield forecaster.predict(max(ahead, 0.0) if abs(ahead) < LONGEST_HORIZON else horizon)
 
 
 def outcomes(times: Floats, positions: Floats, horizon: float) -> Floats:

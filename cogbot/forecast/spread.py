@@ -21,7 +21,7 @@ _GROWTH = 2.2  # the power of the horizon by which variance is taken to grow
 # So much of the shortest horizon's squared miss is taken for the sensor's noise, not the forecast's fault.
 _SENSOR_SHARE = 0.4
 # Until a track has had the time to show its surprises, a forecast may be off by this share of the way ahead.
-_YOUTH, _EARLY_MISS = 40.0, 0.28
+_YOUTH, _EARLY_MISS = 40.0, 0.3
 _GROWTHS = (HORIZONS / np.roll(HORIZONS, 1)) ** _GROWTH
 _SCORED = HORIZONS.tolist()
 _SPREAD = layout(

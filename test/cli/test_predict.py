@@ -61,7 +61,7 @@ def test_a_row_with_no_position_is_forecast_from_those_before(predict):
         ("in.csv --horizon 0 --out out.csv", "--horizon is 0"),
         ("in.csv --horizon -1 --out out.csv", "--horizon is -1"),
         ("in.csv --horizon nan --out out.csv", "--horizon is nan"),
-        ("in.csv --horizon 1 --out in.csv", "is the input"),
+        ("in.csv --horizon 1 --out in.csv", "is an input"),
         ("in.csv --horizon 1 --out a.png --plot a.png", "the same file"),
         ("in.csv --horizon 1 --out out.csv --plot in.csv/a.png", "cannot write"),
         ("absent.csv --horizon 1 --out out.csv", "cannot read"),

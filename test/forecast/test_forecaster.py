@@ -222,6 +222,14 @@ def test_the_path_the_forecast_and_the_shares_agree_on_a_swing():
         lambda started: started.observe(1.0, (1, 2, 3)),
         lambda started: started.predict(-1.0),
         lambda started: started.path([math.nan]),
+        lambda _: Forecaster(seed=-1),
+        lambda started: started.observe(None, (1, 2)),
+        lambda started: started.observe(1.0, ("a", "b")),
+        lambda started: started.predict("soon"),
+        lambda started: started.predict(1e12),
+        lambda started: started.path([[0.1], [0.2, 0.3]]),
+        lambda started: started.path([0.1, 1e12]),
+        lambda started: started.shares(math.inf),
     ],
 )
 def test_misuse_is_refused(misuse):

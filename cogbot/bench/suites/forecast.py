@@ -1,7 +1,6 @@
 """Forecasts beside a tuned Kalman filter and ReservoirPy, on generated tracks or a folder of the user's."""
 
 import importlib.util
-import sys
 import time
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -11,8 +10,8 @@ import numpy as np
 from tqdm import tqdm
 
 from cogbot import forecast
-from cogbot.bench.figure import Data, Figure
-from cogbot.bench.forecasting import peers, tracks
+from cogbot.bench.figure import Data, Figure, leave_out
+from cogbot.bench.forecasting import offline, peers, tracks
 from cogbot.forecast.ensemble import MEMBERS
 from cogbot.forecast.replay import replay
 from cogbot.geometry.arrays import Floats
@@ -37,7 +36,9 @@ def score(track_set: tracks.TrackSet, members: Collection[str] = forecast.ALL) -
         for row, one in enumerate(replay(forecaster, track.times, track.positions, track_set.horizon)):
             made.append(one)
             if row % _SHARE_STRIDE == 0 and scored[row]:
+                asked = time.process_time()
                 shares.update(forecaster.shares(track_set.horizon))
+                start += time.process_time() - asked  # the peer is asked for no such thing
         positions.append(np.array([one.position for one in made]))
         sigmas.append(np.array([one.sigma for one in made])[scored])
     seconds = (time.process_time() - start) / sum(map(len, positions))
@@ -78,8 +79,11 @@ def _figures(track_set: tracks.TrackSet, with_reservoirpy: bool) -> Iterator[Fig
 def run(data: Data) -> Iterator[Figure]:
     with_reservoirpy = importlib.util.find_spec("reservoirpy") is not None
     if not with_reservoirpy:
-        print("forecast: ReservoirPy is not installed, so its rows are left out", file=sys.stderr)
+        leave_out("the forecasts of ReservoirPy", "it is not installed")
     track_sets = list(tracks.recorded(data.tracks) if data.tracks else tracks.generated())
     forecast.warm_up()
     for track_set in tqdm(track_sets, "forecast", leave=False, disable=None):
         yield from _figures(track_set, with_reservoirpy)
+    if not data.tracks:
+        yield from offline.predicting()
+        yield from offline.reporting()

@@ -3,27 +3,24 @@
 from collections.abc import Iterator
 
 import numpy as np
-from tqdm import tqdm
 
 from cogbot.behaviour.intercept import LAWS, Interceptor
 from cogbot.bench.figure import Data, Figure
 from cogbot.bench.forecasting import chases
 from cogbot.forecast import ALL, KINEMATIC, Forecaster
 from cogbot.geometry.arrays import Floats
+from cogbot.parallel import on_all_cores
 
 CHASES = 200
 
 
+def _time_to_catch(seed: int, law: str, members: frozenset[str]) -> float:
+    interceptor = Interceptor(chases.guidance(law), Forecaster(members=members))
+    return chases.time_to_catch(chases.draw_chase(seed), interceptor)
+
+
 def _times(law: str, members: frozenset[str] = ALL) -> Floats:
-    seeds = tqdm(range(CHASES), law, leave=False, disable=None)
-    return np.array(
-        [
-            chases.time_to_catch(
-                chases.draw_chase(seed), Interceptor(chases.guidance(law), Forecaster(members=members))
-            )
-            for seed in seeds
-        ]
-    )
+    return np.array([*on_all_cores(_time_to_catch, ((seed, law, members) for seed in range(CHASES)), law)])
 
 
 def _missed(times: Floats) -> float:

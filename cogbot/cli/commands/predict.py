@@ -1,11 +1,12 @@
 """Forecast each row of a track file from that row and earlier ones."""
 
 import argparse
+from contextlib import nullcontext
 from pathlib import Path
 
+from cogbot.capacity import LONGEST_HORIZON
 from cogbot.errors import InputError
-
-_LONGEST_HORIZON = 1e12  # [s]
+from cogbot.files.atomic import atomic_path, check_outputs
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,17 +20,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     _check(arguments)
-    from contextlib import nullcontext
-
     import numpy as np
     from tqdm import tqdm
 
-    from cogbot.files.atomic import atomic_path
     from cogbot.files.tracks import read_tracks, write_forecasts
+
+    tracks = read_tracks(arguments.track)  # a bad file is refused before numba is loaded
     from cogbot.forecast import Forecaster
     from cogbot.forecast.replay import replay
 
-    tracks = read_tracks(arguments.track)
     positions, sigmas = np.empty_like(tracks.positions), np.empty_like(tracks.times)
     # Claimed first, so that a path that cannot be written is reported before the work rather than after.
     with (
@@ -51,12 +50,10 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _check(arguments: argparse.Namespace) -> None:
-    if not 0 < arguments.horizon < _LONGEST_HORIZON:
-        raise InputError(f"--horizon is {arguments.horizon:g}; give a positive number of seconds, under 1e12")
+    if not 0 < arguments.horizon < LONGEST_HORIZON:
+        raise InputError(
+            f"--horizon is {arguments.horizon:g}; give positive seconds, under {LONGEST_HORIZON:g}"
+        )
     if arguments.plot and arguments.plot.suffix.lower() != ".png":
         raise InputError(f"--plot writes a PNG; end {arguments.plot} with .png")
-    if arguments.plot and arguments.plot.resolve() == arguments.out.resolve():
-        raise InputError("--out and --plot name the same file")
-    for output in (arguments.out, arguments.plot):
-        if output and output.exists() and arguments.track.exists() and output.samefile(arguments.track):
-            raise InputError(f"{output} is the input; choose another name for the output")
+    check_outputs([arguments.track], {"--out": arguments.out, "--plot": arguments.plot})
