@@ -1,6 +1,7 @@
 """The forecaster that pursuit and interception share."""
 
 import math
+import pickle
 from collections.abc import Collection
 from dataclasses import dataclass
 
@@ -10,6 +11,7 @@ from numpy.typing import ArrayLike
 from cogbot.capacity import LONGEST_HORIZON
 from cogbot.errors import InputError, as_number, unknown
 from cogbot.forecast.ensemble import MEMBERS
+from cogbot.forecast.kernels import pickled
 from cogbot.forecast.run import Run
 from cogbot.geometry.arrays import Floats
 
@@ -43,6 +45,12 @@ class Forecaster:
         self._seed = seed
         self._run: Run | None = None
         self._rival: Run | None = None  # whose stamps do not follow on: a new clock, or a bad stamp
+
+    def __getstate__(self) -> bytes:
+        return pickled(vars(self))
+
+    def __setstate__(self, state: bytes) -> None:
+        vars(self).update(pickle.loads(state))
 
     @property
     def stamp(self) -> float | None:

@@ -5,6 +5,10 @@ constants, the inner loops become vector instructions. Kernels allocate nothing,
 Python calls them one after another, as numba would compile a kernel again inside each kernel that calls it.
 """
 
+import io
+import pickle
+from typing import Any
+
 import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import DTypeLike, NDArray
@@ -42,3 +46,18 @@ def floats(*shape: int) -> np.dtype:
 def zeroed(record: np.dtype, count: int = 1) -> State:
     memory = np.zeros(count * record.itemsize + _CACHE_LINE, np.uint8)
     return np.ndarray(count, record, memory, -memory.ctypes.data % _CACHE_LINE)
+
+
+class _ViewKeeper(pickle.Pickler):
+    def reducer_override(self, thing: Any) -> Any:
+        if not (isinstance(thing, np.ndarray) and isinstance(thing.base, np.ndarray)):
+            return NotImplemented
+        offset = thing.ctypes.data - thing.base.ctypes.data
+        return np.ndarray, (thing.shape, thing.dtype, thing.base, offset, thing.strides)
+
+
+def pickled(parts: object) -> bytes:
+    """The parts write to each other's records through views, which a plain copy would cut loose."""
+    file = io.BytesIO()
+    _ViewKeeper(file).dump(parts)
+    return file.getvalue()

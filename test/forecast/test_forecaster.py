@@ -1,4 +1,6 @@
+import copy
 import math
+import pickle
 
 import numpy as np
 import pytest
@@ -185,6 +187,19 @@ def test_no_observations_make_a_forecast_that_is_not_finite(steps):
         stamp += interval if abs(interval) < 1e3 else 0.0
         forecast = forecaster.predict(0.5)
         assert np.isfinite([*forecast.position, forecast.sigma]).all()
+
+
+@pytest.mark.parametrize("duplicate", [copy.deepcopy, lambda given: pickle.loads(pickle.dumps(given))])
+@pytest.mark.parametrize("path", [paths.eight(2.0, 1.0), paths.wander(1.0, 0)])
+def test_a_copy_goes_on_as_the_original_would(duplicate, path):
+    times, forecaster, made = frames(12.0), Forecaster(), []
+    positions = sampled(path, times, 0.002)
+
+    for rows in np.array_split(np.arange(len(times)), 3):
+        forecaster = duplicate(forecaster)
+        made += [one.position for one in replay(forecaster, times[rows], positions[rows], HORIZON)]
+
+    assert np.array_equal(made, forecasts(times, positions))
 
 
 def test_autoregression_learns_two_tones_that_never_repeat():
