@@ -73,7 +73,8 @@ def checked_image(image: Image) -> Image:
     if image.ndim < 2 or image.shape[2:] not in ((), (1,), (3,)):
         raise InputError(f"an image is BGR (height, width, 3) or grey (height, width); got {image.shape}")
     check_image_size(*size_of(image))
-    return np.ascontiguousarray(image[..., 0] if image.shape[2:] == (1,) else image)
+    as_grey = image.shape[2:] == (1,) or image.shape == (1, 1, 3)  # OpenCV 4.5.4 takes no lone colour pixel
+    return np.ascontiguousarray(image[..., 0] if as_grey else image)
 
 
 def size_of(image: Image) -> tuple[int, int]:
