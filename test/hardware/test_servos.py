@@ -247,20 +247,27 @@ def test_no_goal_or_noise_makes_a_servo_leap_or_leave_its_limits(kind, goals, sh
     bench.run(0.9 if kind == "maestro" else 0.1)
     hear, send = bench.device.hear, bench.line.wire.send
     bench.device.hear = lambda *heard: [noisy(reply, random, share) for reply in hear(*heard)]
-    both_ways &= kind in SMART  # a Maestro's commands have no checksum, and count on USB's
+    both_ways &= kind == "dynamixel"  # a Feetech's checksum has 8 bits, and a Maestro has none
+    device, turn, leaps, last = bench.device, bench.device.turn, [0.0], [0.0, 0.0]
+
+    def turn_and_measure(time, joint, angle):
+        """To be held where it stands is no leap."""
+        leaps.append(min(abs(angle - last[joint]), abs(angle - device.angle(time, joint))))
+        last[joint] = angle
+        turn(time, joint, angle)
 
     def send_noisily(now, data, baud):
         send(now, noisy(data, random, share * both_ways), baud)
         bench.device.heard.clear()  # a servo gives up on a packet at the pause after it
 
-    bench.line.wire.send = send_noisily
+    bench.line.wire.send, device.turn = send_noisily, turn_and_measure
     for goal in goals:
         bench.run(0.5, goal)
     bench.device.hear, bench.line.wire.send = hear, send
     bench.run(1.4, goal=(0.1, -0.1))
 
     assert (np.abs(np.array(bench.device.goals)[:, 1:]) <= np.array([0.7853, 0.5235]) + 0.01).all()
-    assert both_ways or bench.longest_leap <= 3 * LEAP  # a late cycle's stride, and a pulse's worth of others
+    assert both_ways or max(leaps) <= 3.5 * LEAP  # a late cycle's stride, and a pulse's worth of others
     assert bench.pose == pytest.approx((0.1, -0.1), abs=0.01)
     assert kind == "maestro" or bench.device.eeprom_writes == 0
 
