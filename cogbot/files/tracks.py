@@ -4,17 +4,20 @@ import csv
 import math
 import re
 from array import array
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal, DecimalException
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple, TextIO
+from typing import TYPE_CHECKING, NamedTuple, TextIO
 
 import numpy as np
 from numpy.typing import NDArray
 
 from cogbot.errors import InputError
+
+if TYPE_CHECKING:
+    from _csv import Reader
 
 _SEPARATORS = ",;\t| "
 _TITLE_LINES = 100  # that may stand above the header
@@ -84,7 +87,7 @@ def _as_text(name: str) -> str:
     return f"'{name}" if name[0] in "=+-@" and not re.fullmatch(r"[+-]?[\d.]+", name) else name
 
 
-def _split(lines: Iterator[str] | list[str], separator: str) -> Iterator[list[str]]:
+def _split(lines: Iterable[str], separator: str) -> "Reader":
     return csv.reader(
         map(str.strip, lines) if separator == " " else lines, delimiter=separator, skipinitialspace=True
     )
@@ -150,16 +153,9 @@ def _read_rows(file: TextIO, header: _Header) -> Tracks:
     times, positions, labels = array("d"), array("d"), array("q")
     names: dict[str, int] = {}
     first: Decimal | None = None
-    line = header.line
-
-    def counted() -> Iterator[str]:
-        nonlocal line
-        for text in file:
-            line += 1
-            yield text
-
+    rows = _split(file, header.separator)
     try:
-        for cells in _split(counted(), header.separator):
+        for cells in rows:
             if not "".join(cells).strip() or (cells[0].startswith("#") and not any(cells[1:])):
                 continue
             if len(cells) <= max(columns.values()) or "".join(cells[header.width :]).strip():
@@ -181,7 +177,7 @@ def _read_rows(file: TextIO, header: _Header) -> Tracks:
                 raise InputError("track is empty; name the track on every row")
             labels.append(names.setdefault(name, len(names)))
     except (InputError, csv.Error, DecimalException) as error:
-        raise InputError(f"line {line}: {error}") from error
+        raise InputError(f"line {header.line + rows.line_num}: {error}") from error
     if not stamps:
         raise InputError(f"line {header.line}: there are no rows under the header")
     table = np.reshape(positions, (-1, len(axes)))

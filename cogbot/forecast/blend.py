@@ -9,12 +9,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogbot.forecast.kernels import AXES, TINY, State, floats, helper, kernel, layout, zeroed
+from cogbot.forecast.kernels import (
+    AXES,
+    TINY,
+    State,
+    floats,
+    helper,
+    in_whole_vectors,
+    kernel,
+    layout,
+    zeroed,
+)
 from cogbot.forecast.trail import HORIZON_AT_KNOT, HORIZON_COUNT, HORIZONS, Trail
 from cogbot.geometry.arrays import Floats
 
 MOST_RIVALS = 64
-VECTOR = 8  # rivals come in whole vectors, filled up with ones that never speak
 # A rival's record: its squared errors, the blend's on the same occasions, their count, its form, which runs
 # from -1 (of late always far worse than the blend) to 1 (always far better), and its weight.
 _ERROR, _BLENDS, _COUNT, _FORM, _WEIGHT = range(5)
@@ -256,7 +265,7 @@ class Blend:
         )
         self.forecasts.fill(math.nan)
         self.priors[:, : len(priors)] = priors
-        self.shape = trail.axes, len(priors) + -len(priors) % VECTOR  # of the forecasts for one horizon
+        self.shape = trail.axes, in_whole_vectors(len(priors))  # at one horizon; the spare rivals never speak
         self._pending = np.empty((_SLOTS, *self.shape), np.float32)  # as moves, which need few digits
 
     def step(self, out: Floats, column: int, floor: float = 0.0, slight: float = 0.0) -> None:

@@ -10,7 +10,7 @@ import math
 
 import numpy as np
 
-from cogbot.forecast.kernels import State, floats, kernel, layout, zeroed
+from cogbot.forecast.kernels import State, floats, in_whole_vectors, kernel, layout, zeroed
 from cogbot.geometry.arrays import Floats
 
 _PHASE, _FREQUENCY, _GAIN, _GAIN_RATE, _CENTRE, _CENTRE_RATE, _SHAPE = range(7)
@@ -24,7 +24,7 @@ _STEADY = 5  # of those; the rest follow almost anything, and so cannot tell whe
 _FITTING_DRIFT = np.array([(1e-2, 2e-3)])
 _NOISE_MEMORY = 30.0  # [observations]
 _FILTERS = len(DRIFTS)
-_WIDEST = 72  # the longest state, filled up to whole vectors
+_WIDEST = in_whole_vectors(_SHAPE + 2 * _MOST_HARMONICS)
 _BATCH = 64  # horizons that are worked on side by side
 _FALLING = np.repeat(np.arange(1.0, _MOST_HARMONICS + 1) ** -4, 2)  # a corner's harmonics fall as 1/k^2
 _CYCLE = layout(
@@ -35,7 +35,7 @@ _CYCLE = layout(
     drifts=floats(_FILTERS, 2),
     noises=floats(_FILTERS),
     samples=floats(2, _MOST_SAMPLES),  # the intervals and positions to follow next
-    slopes=floats(_WIDEST),
+    slopes=floats(_WIDEST),  # of the position by each coefficient of the shape, after zeros
     gains=floats(_WIDEST),
     waves=floats(4, _BATCH),
     states=floats(_FILTERS, _WIDEST),
@@ -48,7 +48,7 @@ def _follow(cycles: State, samples: int) -> float:
     """Updates every filter with each sample. Returns the steadier ones' least last miss, in variances."""
     cycle = cycles[0]
     count, size, period, slopes, gains = cycle.count, cycle.size, cycle.period, cycle.slopes, cycle.gains
-    width = count + -count % 8  # the covariances beyond `count` are zero
+    width = in_whole_vectors(count)  # the covariances beyond `count` are zero
     # A shape that needs every harmonic has corners. A filter that is sure of it is thrown by each one.
     least_noise = ((4e-3 if count == _SHAPE + 2 * _MOST_HARMONICS else 1e-5) * size) ** 2
     surprise = math.inf
@@ -62,7 +62,7 @@ def _follow(cycles: State, samples: int) -> float:
                 state[value] += elapsed * state[rate]
                 for i in range(width):
                     covariance[value, i] += elapsed * covariance[rate, i]
-                for i in range(count):
+                for i in range(_SHAPE):  # further down, these columns are never read; their rows serve
                     covariance[i, value] += elapsed * covariance[i, rate]
                 drift = (cycle.drifts[f, 1] * size if value == _CENTRE else cycle.drifts[f, 0]) ** 2 * periods
                 covariance[value, value] += drift * (0.02 + periods * periods)
@@ -82,14 +82,18 @@ def _follow(cycles: State, samples: int) -> float:
                 shape_slope += ((i - _SHAPE) // 2 + 1) * (state[i + 1] * x - state[i] * y)
                 slopes[i], slopes[i + 1] = gain * x, gain * y
                 x, y = x * cosine - y * sine, x * sine + y * cosine
-            slopes[_PHASE], slopes[_GAIN], slopes[_CENTRE] = gain * shape_slope, shape, 1.0
-            doubt = 0.0
             for i in range(width):
                 total = 0.0
                 for j in range(width):
                     total += covariance[i, j] * slopes[j]
                 gains[i] = total
-                doubt += total * slopes[i]
+            doubt, by_phase = 0.0, gain * shape_slope
+            for i in range(width):
+                gains[i] += (
+                    by_phase * covariance[_PHASE, i] + shape * covariance[_GAIN, i] + covariance[_CENTRE, i]
+                )
+                doubt += gains[i] * slopes[i]
+            doubt += by_phase * gains[_PHASE] + shape * gains[_GAIN] + gains[_CENTRE]
             variance = noise + max(doubt, 0.0)
             miss = cycle.samples[1, sample] - state[_CENTRE] - gain * shape
             squared = miss * miss / variance
@@ -119,7 +123,7 @@ def _extrapolate(cycles: State, horizons: Floats, out: Floats, axis: int) -> Non
         state = cycle.states[f]
         for first in range(0, len(horizons), _BATCH):
             batch = horizons[first : first + _BATCH]
-            lanes = len(batch) + -len(batch) % 8
+            lanes = in_whole_vectors(len(batch))
             for row in range(len(batch)):
                 waves[0, row] = (state[_PHASE] + batch[row] * state[_FREQUENCY]) / math.tau
             for row in range(lanes):

@@ -19,6 +19,7 @@ State = NDArray[np.void]  # an array of records, most often of one
 Point = tuple[float, float, float]  # with zeros for the axes that a track lacks
 AXES = 3
 TINY = 1e-60  # keeps the ratios of a perfectly still track finite
+_VECTOR = 8  # floats in the widest vector register
 _CACHE_LINE = 64  # [bytes]
 
 _OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
@@ -26,6 +27,12 @@ _REORDERING = {"reassoc", "contract", "arcp", "nsz"}  # NaN keeps its meaning
 kernel = compiled(fastmath=_REORDERING, **_OPTIONS)
 helper = register_jitable(fastmath=_REORDERING, **_OPTIONS)
 exact_helper = register_jitable(fastmath=False, **_OPTIONS)
+
+
+@helper
+def in_whole_vectors(count: int) -> int:
+    """Rounded up, as a loop's odd remainder costs more than its vectors."""
+    return count + -count % _VECTOR
 
 
 def layout(**fields: DTypeLike) -> np.dtype:

@@ -11,9 +11,18 @@ from typing import NamedTuple
 
 import numpy as np
 
-from cogbot.forecast.blend import VECTOR, Blend
+from cogbot.forecast.blend import Blend
 from cogbot.forecast.cues import CUES, Cues
-from cogbot.forecast.kernels import AXES, State, exact_helper, floats, kernel, layout, zeroed
+from cogbot.forecast.kernels import (
+    AXES,
+    State,
+    exact_helper,
+    floats,
+    in_whole_vectors,
+    kernel,
+    layout,
+    zeroed,
+)
 from cogbot.forecast.trail import HORIZON_AT_KNOT, KNOT_COUNT, KNOTS, PENDING, Trail
 from cogbot.geometry.arrays import Floats
 
@@ -165,7 +174,7 @@ class Readouts:
     """
 
     def __init__(self, designs: Sequence[Design], trail: Trail, cues: Cues, blend: Blend, first: int) -> None:
-        widths = [CUES + design.extra + -(CUES + design.extra) % VECTOR for design in designs]
+        widths = [in_whole_vectors(CUES + design.extra) for design in designs]
         self.state = state = zeroed(_READOUT, len(designs))
         state["width"] = widths
         state["groups"] = [trail.axes if design.separate else 1 for design in designs]
