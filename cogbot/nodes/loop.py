@@ -1,6 +1,6 @@
-"""Waits for a node's messages and timers, at a tenth of the cost of rclpy's executor.
+"""Waits for a node's messages and timers, at a fraction of the cost of rclpy's executor.
 
-That executor builds a new wait set and a coroutine for each callback. At 130 callbacks a second it costs as
+That executor builds a new wait set and a coroutine for each callback. At 120 callbacks a second it costs as
 much as tracking does. It still serves what is rare: services, their replies, and QoS warnings.
 """
 

@@ -68,7 +68,7 @@ class RosGzBridge:
 
     def receive(self, patience: float) -> list[Reading]:
         if not self._readings:
-            time.sleep(min(patience, _NAP))  # they come only once the executor has its turn again
+            time.sleep(min(patience, _NAP))  # they come only once the node's loop has its turn again
         readings, self._readings = self._readings, []
         return readings
 
