@@ -28,10 +28,16 @@ for _ in read_frames(sys.argv[1]): pass
 _COPY = """
 import pathlib, sys
 from cogbot.files.video import VideoWriter, read_frames
-with VideoWriter(pathlib.Path(sys.argv[2]), 30) as film:
+with VideoWriter(pathlib.Path(sys.argv[2]), 30, every_core=True) as film:
     for _, image in read_frames(sys.argv[1]): film.write(image)
 """
-_ONE_THREAD = {"OPENBLAS_NUM_THREADS": "1"}  # as `cogbot` sets for itself
+# One thread, as `cogbot` sets for itself. And a bare decoder would lose a third of its time to page faults,
+# as glibc hands each large frame's memory back.
+_EVEN_TERMS = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "MALLOC_TRIM_THRESHOLD_": "200000000",
+    "MALLOC_MMAP_THRESHOLD_": "30000000",
+}
 
 
 def _seconds(*words: object, runs: int = 1) -> float:
@@ -39,8 +45,9 @@ def _seconds(*words: object, runs: int = 1) -> float:
     times = []
     for _ in range(runs):
         began = time.perf_counter()
+        own = {} if "cogbot" in words else _EVEN_TERMS
         command = [sys.executable, *map(str, words)]
-        subprocess.run(command, env=python_environment() | _ONE_THREAD, check=True, capture_output=True)
+        subprocess.run(command, env=python_environment() | own, check=True, capture_output=True)
         times.append(time.perf_counter() - began)
     return statistics.median(times)
 
@@ -95,7 +102,7 @@ def _film(path: Path, size: tuple[int, int], duration: float) -> tuple[Path, Box
     head = films.CAMERA.but(size=size, noise=0.0)
     first = next(films.approach(7, head))
     assert first.box is not None
-    with VideoWriter(path, head.delivery.rate) as film:
+    with VideoWriter(path, head.delivery.rate, every_core=True) as film:
         film.write(first.image)
         for shot in films.approach(7, head, duration):
             film.write(shot.image)

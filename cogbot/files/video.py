@@ -2,7 +2,7 @@
 
 import importlib
 import re
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from fractions import Fraction
@@ -42,7 +42,7 @@ def read_frames(path: Path | str, topic: str | None = None) -> Iterator[Frame]:
     return _read_folder(path) if path.is_dir() else _read_video(path)
 
 
-def read_ahead(frames: Any) -> Iterator[Frame]:
+def read_ahead(frames: Iterator[Frame]) -> Iterator[Frame]:
     """Decodes each frame on another core, while the caller works on the one before."""
     with ThreadPoolExecutor(1) as thread:
         try:
@@ -51,7 +51,8 @@ def read_ahead(frames: Any) -> Iterator[Frame]:
                 coming = thread.submit(next, frames, None)
                 yield frame
         finally:
-            thread.submit(frames.close)  # a bag's database belongs to the thread that opened it
+            if isinstance(frames, Generator):  # a bag's database belongs to the thread that opened it
+                thread.submit(frames.close)
 
 
 def frame_count(path: Path, topic: str | None = None) -> int | None:
@@ -175,10 +176,11 @@ def _read_video(path: Path) -> Iterator[Frame]:
 class VideoWriter:
     """An H.264 file that appears when the `with` block ends well. Frames take the first one's size."""
 
-    def __init__(self, path: Path, rate: float) -> None:
+    def __init__(self, path: Path, rate: float, every_core: bool = False) -> None:
+        """It encodes on one core unless told, which leaves the others to a robot."""
         if path.suffix.lower() not in _WRITABLE_SUFFIXES:
             raise InputError(f"cannot write {path}: a video's name ends in {', '.join(_WRITABLE_SUFFIXES)}")
-        self._path = path
+        self._path, self._every_core = path, every_core
         self._rate = Fraction(rate).limit_denominator(1001)
         self._stream: Any = None
 
@@ -200,7 +202,7 @@ class VideoWriter:
             # Browsers play only 4:2:0 colour, which needs even sides.
             codec.height, codec.width = (side + side % 2 for side in image.shape[:2])
             codec.pix_fmt = "yuv420p"
-            codec.thread_count = 1
+            codec.thread_count, codec.thread_type = (0 if self._every_core else 1), "FRAME"
         layout = "bgr24" if image.ndim == 3 else "gray"
         frame = av.VideoFrame.from_ndarray(np.ascontiguousarray(image), layout)
         self._container.mux(self._stream.encode(frame))

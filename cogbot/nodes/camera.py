@@ -25,6 +25,7 @@ class CameraNode(CogbotNode[CameraSettings]):
     """Starts with its first subscriber, which so sees a file's first frame, and ends with the file."""
 
     settings_class = CameraSettings
+    traffic = "sends frames"
 
     def prepare(self) -> None:
         self._camera = Camera(self.settings.camera)

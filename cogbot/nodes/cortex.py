@@ -24,7 +24,6 @@ _NICENESS = 5  # where cores are few, pursuit runs first and this node skips fra
 
 class CortexNode(CogbotNode[CortexSettings]):
     settings_class = CortexSettings
-    shared_memory = "usual"
 
     def __init__(self) -> None:
         os.nice(_NICENESS)  # before any thread starts, so that compiling gives way too

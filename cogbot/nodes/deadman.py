@@ -18,7 +18,7 @@ class DeadmanNode(CogbotNode[DeadmanSettings]):
     """Passes requests on, within the limits, and stops the base when they cease."""
 
     settings_class = DeadmanSettings
-    shared_memory = "none"
+    traffic = "stops"
 
     def __init__(self) -> None:
         super().__init__()

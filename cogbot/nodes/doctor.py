@@ -21,7 +21,7 @@ from cogbot.nodes.head import lens_of
 from cogbot.nodes.inputs import Listener, Mailbox
 from cogbot.nodes.loop import Loop
 from cogbot.nodes.messages import to_seconds
-from cogbot.nodes.middleware import LARGE_FRAMES_PROFILE, PROFILE_VARIABLE
+from cogbot.nodes.middleware import DEEP_SOCKET, LARGE_FRAMES_PROFILE, PROFILE_VARIABLE
 from cogbot.nodes.node import CogbotNode
 from cogbot.settings import topics
 from cogbot.settings.arguments import BUSES
@@ -112,7 +112,10 @@ class DoctorNode(CogbotNode[DoctorSettings]):
         name, arrivals = self.resolve_topic_name(topic), self._arrivals[topic]
         publishers = self.get_publishers_info_by_topic(topic)
         profile = f"{PROFILE_VARIABLE}={LARGE_FRAMES_PROFILE}"
-        cure = f"Start the camera's driver with {profile}, or publish only {topics.COMPRESSED}."
+        cure = (
+            f"Run `sysctl net.core.rmem_max={DEEP_SOCKET}` as root, start the camera's driver with "
+            f"{profile}, or publish only {topics.COMPRESSED}."
+        )
         if not publishers and not arrivals:
             hint = self._elsewhere(topics.IMAGE, "sensor_msgs/msg/Image")
             yield "FAIL", f"nothing publishes {name}.{hint or ' Start a camera driver, or give camera:=0.'}"

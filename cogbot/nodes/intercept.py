@@ -26,7 +26,7 @@ class InterceptNode(CogbotNode[InterceptSettings]):
     """Works on the clock of the target's sensor, so that forecasts are stamped as its positions are."""
 
     settings_class = InterceptSettings
-    shared_memory = "usual"
+    traffic = "small"
 
     def prepare(self) -> None:
         warm_up()

@@ -4,6 +4,7 @@ import contextlib
 import importlib.metadata
 import os
 import resource
+import socket
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal
@@ -15,23 +16,28 @@ from rclpy.utilities import remove_ros_args
 from cogbot.errors import InputError
 from cogbot.settings.arguments import user_path
 
-# A large segment sends images and takes them promptly, and costs 16 MB in each process.
-SharedMemory = Literal["large", "usual", "none"]
+# Sending or taking frames costs a process 16 MB. A stop must never wait for another process.
+Traffic = Literal["takes frames", "sends frames", "small", "stops"]
 
 # Fast DDS 3, which came with Kilted's rclpy 9, renamed the variable and a tag.
 _NAME = "fastdds" if int(importlib.metadata.version("rclpy").split(".")[0]) >= 9 else "fastrtps"
 PROFILE_VARIABLE = f"{_NAME.upper()}_DEFAULT_PROFILES_FILE"
 LARGE_FRAMES_PROFILE = str(Path(__file__).with_name(f"{_NAME}.xml"))
-_PROFILES = {"large": LARGE_FRAMES_PROFILE, "none": str(Path(__file__).with_name("quiet.xml"))}
+_DEEP_SOCKET_PROFILE, _QUIET_PROFILE = (
+    str(Path(__file__).with_name(f"{n}.xml")) for n in ("deep_socket", "quiet")
+)
+DEEP_SOCKET = 4194304  # [bytes], as in that profile
 _VARIABLES = ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE")
 _PROFILES_IN_WORKING_FOLDER = ("DEFAULT_FASTDDS_PROFILES.xml", "DEFAULT_FASTRTPS_PROFILES.xml")
 _UNDER_A_SEGMENT = 2**18  # [bytes]
 
 
-def start_ros(words: Sequence[str] = (), shared_memory: SharedMemory = "large") -> None:
+def start_ros(words: Sequence[str] = (), traffic: Traffic = "takes frames") -> None:
     """Signals stay with the caller."""
-    if shared_memory in _PROFILES and not _user_has_profile():
-        os.environ[PROFILE_VARIABLE] = _PROFILES[shared_memory]
+    if traffic != "small" and not _user_has_profile():
+        deep = traffic == "takes frames" and may_use_deep_socket()
+        for_frames = _DEEP_SOCKET_PROFILE if deep else LARGE_FRAMES_PROFILE
+        os.environ[PROFILE_VARIABLE] = _QUIET_PROFILE if traffic == "stops" else for_frames
     try:
         rclpy.init(args=["cogbot", *_log_arguments(), *words], signal_handler_options=SignalHandlerOptions.NO)
     except RuntimeError as error:
@@ -41,7 +47,7 @@ def start_ros(words: Sequence[str] = (), shared_memory: SharedMemory = "large") 
 
 
 @contextlib.contextmanager
-def joining(shared_memory: SharedMemory) -> Iterator[None]:
+def joining(traffic: Traffic) -> Iterator[None]:
     """Make the process's node within this, as Fast DDS opens its transports then.
 
     All who send to a process through shared memory take one lock. A sender that is frozen or killed while
@@ -51,7 +57,7 @@ def joining(shared_memory: SharedMemory) -> Iterator[None]:
     """
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     has_no_other = os.environ.get("FASTDDS_BUILTIN_TRANSPORTS", "").startswith("SHM")
-    if shared_memory == "none" and not (_user_has_profile() or has_no_other):
+    if traffic == "stops" and not (_user_has_profile() or has_no_other):
         resource.setrlimit(resource.RLIMIT_FSIZE, (_UNDER_A_SEGMENT, before[1]))
     try:
         yield
@@ -59,9 +65,20 @@ def joining(shared_memory: SharedMemory) -> Iterator[None]:
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
+def may_use_deep_socket() -> bool:
+    # ROS_LOCALHOST_ONLY confines Humble by its transports, so one more would reach the network.
+    if os.environ.get("ROS_LOCALHOST_ONLY") == "1" or os.environ.get("FASTDDS_BUILTIN_TRANSPORTS"):
+        return False
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, DEEP_SOCKET)
+        # Linux reports twice what it grants, which is at most net.core.rmem_max.
+        return probe.getsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF) >= 2 * DEEP_SOCKET
+
+
 def _user_has_profile() -> bool:
     """cogbot's own does not count: a camera driver in the same shell may have been given it."""
-    named = {os.environ.get(variable) for variable in _VARIABLES} - {None, "", *_PROFILES.values()}
+    ours = {LARGE_FRAMES_PROFILE, _DEEP_SOCKET_PROFILE, _QUIET_PROFILE}
+    named = {os.environ.get(variable) for variable in _VARIABLES} - {None, "", *ours}
     return bool(named) or any(map(os.path.exists, _PROFILES_IN_WORKING_FOLDER))
 
 

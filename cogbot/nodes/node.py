@@ -22,7 +22,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile
 
 from cogbot.errors import InputError, unknown
 from cogbot.nodes.loop import Loop
-from cogbot.nodes.middleware import SharedMemory, joining, start_ros
+from cogbot.nodes.middleware import Traffic, joining, start_ros
 from cogbot.nodes.runner import STOP_SIGNALS
 from cogbot.settings import graphs, topics
 from cogbot.settings.arguments import state_folder
@@ -41,10 +41,10 @@ class CogbotNode(Node, Generic[AnySettings]):
     """`prepare` runs on a thread, so that a node answers while it compiles. Then come `start` and `stop`."""
 
     settings_class: ClassVar[Any]
-    shared_memory: ClassVar[SharedMemory] = "large"
+    traffic: ClassVar[Traffic] = "takes frames"
 
     def __init__(self) -> None:
-        with joining(self.shared_memory):
+        with joining(self.traffic):
             super().__init__(self.settings_class.node)
         self.settings: AnySettings = self._declare_settings()
         self.on_sim_time = bool(self.get_parameter("use_sim_time").value)
@@ -216,7 +216,7 @@ def run_node(node_class: type[CogbotNode[Any]], words: Sequence[str]) -> NoRetur
     """The whole of a node's process."""
     status = 1
     try:
-        start_ros(words, node_class.shared_memory)
+        start_ros(words, node_class.traffic)
         status = _live(node_class())
     except InputError as error:
         print(f"cogbot: {error}", file=sys.stderr)

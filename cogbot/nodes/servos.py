@@ -19,6 +19,7 @@ class ServosNode(CogbotNode[ServoSettings]):
     """It subscribes to goals only while the head can take them, which tells pursuit when to wait."""
 
     settings_class = ServoSettings
+    traffic = "small"
 
     def __init__(self) -> None:
         super().__init__()

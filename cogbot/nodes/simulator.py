@@ -56,6 +56,7 @@ class SimulatorNode(CogbotNode[AnySimulatorSettings]):
     """Runs a `Robot` in real time. On simulated time it keeps the clock, which waits for pursuit."""
 
     settings_class = SimulatorSettings
+    traffic = "sends frames"
     terminal: Terminal | None = None  # of an emulated servo bus, which then has the head
     _gazebo: Gazebo | None = None
     _camera: Camera | None = None

@@ -23,6 +23,7 @@ class SwivelNode(CogbotNode[SwivelSettings]):
     """While a graph's controller drives, the base is the controller's, and the camera goes where it does."""
 
     settings_class = SwivelSettings
+    traffic = "small"
 
     def start(self) -> None:
         self._swivel = Swivel(self.settings.max_turn_rate)

@@ -69,13 +69,17 @@ def beside_csrt(data: Data) -> Iterator[Figure]:
 
 
 def cameras() -> Iterator[Figure]:
+    """Each has Fast DDS's default settings, as a stranger's driver would."""
     for size, rate, compressed in tqdm(_CAMERAS, "cameras", disable=None, leave=False):
-        with pursued(REFERENCE.but(size=size, rate=rate), compressed=compressed, scene="eight") as pair:
+        head = REFERENCE.but(size=size, rate=rate)
+        with pursued(head, compressed=compressed, scene="eight", camera_has_profile=False) as pair:
             run = watch(*pair, _SPAN)
+        interval = 1e3 / rate, "a frame's interval"
         name = f"speed: {size[0]}x{size[1]} {'JPEG' if compressed else 'raw'} at {rate} Hz"
         yield Figure(f"{name}, unused", "%", run.unused, 1, TARGET)
-        yield Figure(f"{name}, median", "ms", run.delay(50), 1e3 / rate, "a frame's interval")
-        yield Figure(f"{name}, 99th", "ms", run.delay(99), 12, TARGET)
+        yield Figure(f"{name}, median", "ms", run.delay(50), *interval)
+        bound = (12.0, TARGET) if (size, rate) == ((1280, 720), 60) else interval
+        yield Figure(f"{name}, 99th", "ms", run.delay(99), *bound)
         yield Figure(f"{name}, CPU", "cores", run.cores, 1, "one core")
 
 

@@ -123,15 +123,23 @@ class Rig(SimulatorNode[SimulatorSettings]):
 
 @contextlib.contextmanager
 def rig(
-    head: HeadSpec | None = None, namespace: str = "", joints: str = "pan-tilt", **parameters: Value
+    head: HeadSpec | None = None,
+    namespace: str = "",
+    joints: str = "pan-tilt",
+    camera_has_profile: bool = True,
+    **parameters: Value,
 ) -> Iterator[Rig]:
-    """Use it within `private_domain`. `joints` is the argument `head`."""
+    """Use it within `private_domain`. `joints` is the argument `head`.
+
+    Without cogbot's Fast DDS profile, the camera has the settings of any other driver.
+    """
     parameters["head"] = joints
     start_ros(
         [
             "--ros-args",
             *Process("simulator", namespace, {"scene": "pendulum", **parameters}, {}).ros_arguments,
-        ]
+        ],
+        "sends frames" if camera_has_profile else "small",
     )
     try:
         node = Rig(head)

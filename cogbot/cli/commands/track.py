@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     from tqdm import tqdm
 
     from cogbot.files.atomic import atomic_path, check_outputs
-    from cogbot.files.video import VideoWriter, frame_count, frame_rate, read_frames
+    from cogbot.files.video import VideoWriter, frame_count, frame_rate, read_ahead, read_frames
     from cogbot.report.sighting import draw_sighting
     from cogbot.vision.follow import first_mover, follow
 
@@ -40,7 +40,7 @@ def run(arguments: argparse.Namespace) -> int:
     with ExitStack() as stack:
         table = stack.enter_context(stack.enter_context(atomic_path(arguments.out)).open("w"))
         film = arguments.render and stack.enter_context(
-            VideoWriter(arguments.render, frame_rate(video, topic))
+            VideoWriter(arguments.render, frame_rate(video, topic), every_core=True)
         )
         progress = partial(tqdm, total=frame_count(video, topic), unit="frame", leave=False, disable=None)
         box: tuple[float, ...]
@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         else:
             start, box = 0, _numbers(arguments.box)
         table.write("frame,t,x,y,w,h,vx,vy,confidence\n")
-        shown = stack.enter_context(progress(frames, "tracking"))
+        shown = stack.enter_context(progress(read_ahead(frames), "tracking"))
         for index, (time, image, sighting) in enumerate(follow(shown, box, start)):
             numbers = ",".join(f"{value:.3f}" for value in (*sighting.box, *sighting.velocity))
             table.write(f"{index},{time:.6f},{numbers},{sighting.confidence:.3f}\n")
