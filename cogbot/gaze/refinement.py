@@ -17,6 +17,7 @@ from cogbot.vision.frame import LEAST_INTERVAL
 _WINDOW = 1.2  # [s] of frames in each check
 _BRIEF_WINDOW, _BRIEF_PERIOD = 0.25, 0.08  # [s]
 _CALM_INTERVAL = 0.058  # [s] between frames, while the last check agreed and encoders would show a stall
+_HOPELESS, _REST = 7, 3.0  # checks in a row that explain nothing, as the background moves; [s] until the next
 _FEWEST_SLIDES = 5
 _AGREEMENT = 0.04  # a misfit that shows the background to be still
 _TRUST = 3.0  # [s] of motion for which that is remembered
@@ -38,16 +39,18 @@ class Refiner:
     def __init__(self, image_size: tuple[int, int], now: float) -> None:
         self._scenery = Scenery(image_size, width=160, columns=7)
         self._slides: deque[tuple[float, float, float, float]] = deque()  # from, to [s]; right, down [px]
-        self._frame_time = self._calm_until = -math.inf
+        self._frame_time = self._calm_until = self._resting_until = -math.inf
         self._next_check = self._next_whole_check = self._trusted_until = self._slowed_at = now
         self._next_servo_check = now + _SERVO_PERIOD
-        self._next_joint = 0
+        self._next_joint = self._fruitless_checks = 0
         self._runaway = self._agreed = False
 
     def refine(self, head: Head, time: float, image: Image, target: Box | None) -> Head:
         """Takes a frame. Returns `head`, corrected, or a new one if its mounting proves to be another."""
         calm = self._agreed and bool(head.calibration.encoders)
-        if time - self._frame_time > (_CALM_INTERVAL if calm else LEAST_INTERVAL):
+        if time > self._resting_until and time - self._frame_time > (
+            _CALM_INTERVAL if calm else LEAST_INTERVAL
+        ):
             self._calm_until = time if calm else self._calm_until
             self._watch(time, image, target)
         if time >= self._next_servo_check:
@@ -118,7 +121,7 @@ class Refiner:
                     return Head(head.body, head.calibration, head.exposure_lead, head.lens)
         self._agreed = before < _AGREEMENT
         if self._agreed:
-            self._trusted_until = now + _TRUST
+            self._trusted_until, self._fruitless_checks = now + _TRUST, 0
             head.body.safe_speed *= _RECOVERY**period
         elif (
             slides[0, 1] <= self._calm_until
@@ -135,6 +138,14 @@ class Refiner:
         if not _convincing(before, min(after, yaw_after), change, brief):
             if not head.calibration.encoders and min(after, yaw_after) > _RINGING_MISFIT:
                 self._slow_down(head.body, comparison, now)
+            self._fruitless_checks += not trusted
+            if (
+                self._fruitless_checks >= _HOPELESS
+                and head.calibration.encoders
+                and not comparison.base_turned
+            ):
+                self._fruitless_checks, self._resting_until = 0, now + _REST
+                self._slides.clear()
         elif yaw_after < after:
             head.body.yaw_lag = float(np.clip(head.body.yaw_lag - yaw_change, -0.5, 0.5))
         elif abs(change) > _SMALL_CHANGE:

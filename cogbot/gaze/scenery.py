@@ -1,5 +1,8 @@
 """How the background slides across the image, which shows how the camera turned."""
 
+import math
+import statistics
+
 import cv2
 import numpy as np
 
@@ -15,7 +18,6 @@ class Scenery:
 
     def __init__(self, image_size: tuple[int, int], width: int, columns: int) -> None:
         self.scale = max(1.0, max(image_size) / width)  # image pixels for each shrunken one
-        self._image_size = image_size
         across, down = (max(2, round(side / self.scale)) for side in image_size)
         self._size = across, down
         spacing = max(self._size) / columns
@@ -23,11 +25,8 @@ class Scenery:
         self._grid = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, 2).astype(np.float32)
         self._window = (2 * round(0.35 * spacing + 1) + 1,) * 2
         self._previous: Image | None = None
-
-    @property
-    def pixels(self) -> Floats:
-        """The grid, in the full image."""
-        return self._grid.astype(float) * self._image_size / self._size
+        self._enlargement = np.divide(image_size, self._size)
+        self.pixels: Floats = self._grid.astype(float) * self._enlargement  # the grid, in the full image
 
     def flow(self, image: Image) -> Floats:
         """(points, 2) [px] since the last call; NaN where there is nothing to follow."""
@@ -48,7 +47,7 @@ class Scenery:
             criteria=(cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 10, 0.01),
             minEigThreshold=_LEAST_TEXTURE,
         )
-        flow = (moved - self._grid).astype(float) * self._image_size / self._size
+        flow = (moved - self._grid) * self._enlargement
         flow[found.ravel() == 0] = np.nan
         return flow
 
@@ -57,14 +56,15 @@ def is_textured(flow: Floats) -> bool:
     return bool(np.isfinite(flow[:, 0]).sum() >= _LEAST_POINTS)
 
 
-def agreed_slide(flow: Floats, tolerance: float) -> Floats | None:
+def agreed_slide(flow: Floats, tolerance: float) -> tuple[float, float] | None:
     """[px], the median flow; None if it scatters, as when a slide is too long to be followed."""
-    if not is_textured(flow):
+    found = [point for point in flow.tolist() if math.isfinite(point[0])]  # too few to be worth NumPy's calls
+    if len(found) < _LEAST_POINTS:
         return None
-    found = flow[np.isfinite(flow[:, 0])]
-    slide = np.median(found, axis=0)
-    agreeing = np.linalg.norm(found - slide, axis=1) < tolerance + 0.25 * np.linalg.norm(slide)
-    return slide if agreeing.mean() >= 0.6 else None
+    right, down = map(statistics.median, zip(*found, strict=True))
+    reach = tolerance + 0.25 * math.hypot(right, down)
+    agreeing = sum(math.dist(point, (right, down)) < reach for point in found)
+    return (right, down) if agreeing >= 0.6 * len(found) else None
 
 
 def central_slides(places: Floats, flows: Floats, expected: Floats | None, noise: float) -> Floats:

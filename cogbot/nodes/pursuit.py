@@ -199,8 +199,8 @@ class PursuitNode(CogbotNode[PursuitSettings]):
         self._gaze.look((pan, tilt))
 
     def _keep_house(self) -> None:
-        calibration, running = self._gaze.calibration, time.monotonic() - self._began
-        if calibration is not None and not self._calibrated:
+        running, calibrated = time.monotonic() - self._began, self._gaze.view is not None
+        if calibrated and not self._calibrated and (calibration := self._gaze.calibration):
             saved = self._file.save(calibration.save)
             if self.settings.calibrate_only:
                 if self.settings.robot == "sim":
@@ -213,7 +213,7 @@ class PursuitNode(CogbotNode[PursuitSettings]):
                 self.finish(0 if saved else 1)
             else:
                 self.get_logger().info(f"measured the head: {1e3 * calibration.total_delay:.0f} ms of delay")
-        self._calibrated = calibration is not None
+        self._calibrated = calibrated
         has_frames, overdue = self._gaze.counts["frames used"] > 0, running > _DISCOVERY_PATIENCE
         self._headless = overdue and has_frames and not self._found_head
         hopeless = self._gaze.fault or self._headless or (overdue and not has_frames)
