@@ -41,7 +41,7 @@ def shell_lines(page):
     return [shlex.split(line, comments=True) for line in text.splitlines()]
 
 
-@each([page for page in PAGES if blocks(page, "python") and page.name != "tracking.md"])
+@each([page for page in PAGES if blocks(page, "python")])
 def test_the_python_examples_run_in_order_and_their_assertions_hold(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(compile("\n".join(blocks(page, "python")), page.name, "exec"), {})
@@ -109,3 +109,7 @@ def test_every_message_in_troubleshooting_is_one_that_cogbot_gives():
 )
 def test_every_benchmark_and_experiment_has_its_row(name, listed):
     assert set(re.findall(r"^\| `([\w-]+)` \|", (ROOT / "docs" / name).read_text(), re.MULTILINE)) == listed
+
+
+def test_the_readme_leads_to_every_page():
+    assert [page.name for page in PAGES[1:] if f"(docs/{page.name}" not in PAGES[0].read_text()] == []

@@ -17,6 +17,8 @@ from cogbot.vision import Sighting, Tracker
 
 _STILL_TIME = 0.4  # [s] within the sum of these two is a standstill:
 _STILL_ANGLE, _STILL_PIXELS = math.radians(0.1), 0.4
+_LEAST_COAST = 0.15  # [s]; a blurred frame or two is no reason to turn back
+_HORIZONS = (0.0, 0.25, 0.5, 1.0, 2.0)  # [s]
 _CATCH_UP = 30  # frames at most, when the target is given in an old one
 
 
@@ -37,6 +39,7 @@ class Belief:
         """`box` is in the first of `frames`, which run up to the newest."""
         self._size, self._head, self._members = size, head, members
         self._standing_at: Floats | None
+        self._credible_for: float | None
         self._start_forecasting()
         self._centres: deque[tuple[float, tuple[float, float]]] = deque(maxlen=600)  # frame time, pixel
         self.seen_at = frames[0].time  # the exposure in which it was last seen
@@ -102,11 +105,26 @@ class Belief:
                 self._observe(min(self.seen_at, self._frame_exposure), self.sighting.bearing)
 
     def path(self, times: Floats) -> Floats:
-        """(times, 2) bearings in the world. An unseen target is expected to go on for a while, no more."""
+        """(times, 2) bearings in the world.
+
+        An unseen target is expected to go on for a while, no more. Once the forecast could miss it by more
+        than the view, the best guess is where it was last seen.
+        """
         if self._standing_at is not None:
             return np.tile(self._standing_at, (len(times), 1))
-        longest = max(0.0, min(times.tolist()) - self._frame_exposure) + COASTING
-        return self._forecaster.path(np.minimum(times - self.seen_at, longest))
+        lead = max(0.0, min(times.tolist()) - self._frame_exposure)
+        if self.unseen > _LEAST_COAST and self.unseen + lead > self._credible():
+            return np.tile(self._bearings[-1][1:], (len(times), 1))
+        return self._forecaster.path(np.minimum(times - self.seen_at, lead + COASTING))
+
+    def _credible(self) -> float:
+        """[s], as far ahead as the target would still be in view, were the head to follow the forecast."""
+        if self._credible_for is None:
+            assert self._head is not None
+            half_view = math.atan(min(self._size) / 2 / self._head.lens.focal_length)
+            sigmas = np.maximum.accumulate([self._forecaster.predict(each).sigma for each in _HORIZONS])
+            self._credible_for = float(np.interp(half_view, sigmas, _HORIZONS))
+        return self._credible_for
 
     def _view_of(self, frame: Frame) -> View:
         return FixedView(self._size) if self._head is None else self._head.view(frame.time)
@@ -123,7 +141,7 @@ class Belief:
         if self._bearings and exposure <= self.seen_at:
             return  # the delay has just been found to be longer
         self._forecaster.observe(exposure, bearing)
-        self.seen_at = exposure
+        self.seen_at, self._credible_for = exposure, None
         self._bearings.append((exposure, *bearing))
         while len(self._bearings) > 4 and self._bearings[1][0] < exposure - _STILL_TIME:
             self._bearings.popleft()
@@ -149,3 +167,4 @@ class Belief:
         self._forecaster = Forecaster(members=self._members)
         self._bearings: deque[tuple[float, ...]] = deque()  # exposure, pan, tilt
         self._standing_at = None
+        self._credible_for = None

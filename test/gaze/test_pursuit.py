@@ -182,3 +182,11 @@ def test_a_lens_that_differs_only_in_its_distortion_is_taken_up():
     rig.gaze.camera(dataclasses.replace(plain, distortion=np.array([-0.2, 0, 0, 0])))
 
     assert rig.gaze.view.lens.distortion[0] == -0.2
+
+
+@pytest.mark.parametrize("hidden_at", [0.45, 0.95, 1.45])
+def test_a_forecast_that_says_little_does_not_take_the_head_far_from_a_lost_target(hidden_at):
+    shaken = scenes.built_in("pendulum", period=1.0, swing=math.radians(12))
+    rig = Rig(shaken, covered=(hidden_at, math.inf)).pursue(hidden_at + 1.2)
+
+    assert abs(rig.poses[-1, 0]) < 25

@@ -1,8 +1,10 @@
 """`cogbot run intercept`, over real rclpy. Bounds on time are generous; `cogbot bench live` measures."""
 
+import itertools
 import json
 import math
 import os
+import random
 import signal
 import time
 
@@ -166,6 +168,26 @@ def test_the_deadman_shares_no_lock_with_a_process_that_may_freeze():
         assert shared_ports(os.getpid())
         assert not shared_ports(command.process.pid)
         assert "Error" not in command.stdout + command.stderr
+
+
+def test_whatever_is_requested_the_deadman_sends_a_finite_velocity_within_its_limits():
+    chance = random.Random(0)
+    oddities = math.nan, math.inf, -math.inf, 1e308, -1e308, 5e-324, -0.0
+
+    def request():
+        twist = Twist()
+        for vector, axis in itertools.product((twist.linear, twist.angular), "xyz"):
+            setattr(vector, axis, chance.choice(oddities) if chance.random() < 0.3 else chance.gauss(0, 1))
+        return twist
+
+    with rig() as robot, deadman("drive:=true", "max_speed:=0.5", "max_turn_rate:=0.7"):
+        heard, requests = robot.watch(Twist, topics.CMD_VEL), publisher(robot, Twist, topics.DRIVE_REQUEST)
+        robot.every(0.004, lambda: requests.publish(request()))
+        assert robot.until(lambda: len(heard) > 300)
+
+    for _, twist in heard:
+        assert twist == to_twist(twist.linear.x, twist.angular.z)
+        assert (abs(twist.linear.x) <= 0.5, abs(twist.angular.z) <= 0.7) == (True, True)
 
 
 def test_the_usual_parameter_overrides_the_type_that_the_graph_shows():
