@@ -1,7 +1,7 @@
 <?xml version="1.0"?>
 <package format="3">
   <name>cogbot</name>
-  <version>0.1.0</version>
+  <version>0.2.0</version>
   <description>Predictive look, follow, flee and intercept for ROS 2 camera robots</description>
   <maintainer email="maintainers@cogbot.example">The cogbot maintainers</maintainer>
   <license>Apache-2.0</license>

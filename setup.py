@@ -11,7 +11,7 @@ class DistributionWithData(Distribution):
 
 setup(
     name="cogbot",
-    version="0.1.0",
+    version="0.2.0",
     description="Predictive look, follow, flee and intercept for ROS 2 camera robots",
     license="Apache-2.0",
     distclass=DistributionWithData,

@@ -93,10 +93,11 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 
 def _show_progress(arguments: argparse.Namespace) -> None:
-    """On stdout unless that holds JSON, which leaves stderr to the one line that names a failure."""
+    """On stdout unless that holds the result, which leaves stderr to the one line that names a failure."""
     import logging
 
-    handler = logging.StreamHandler(sys.stderr if getattr(arguments, "json", False) else sys.stdout)
+    holds_result = getattr(arguments, "json", False) or str(getattr(arguments, "out", "")).startswith("/dev/")
+    handler = logging.StreamHandler(sys.stderr if holds_result else sys.stdout)
     who = f"cogbot {arguments.node}" if "node" in arguments else "cogbot"
     handler.setFormatter(logging.Formatter(f"{who.replace('%', '%%')}: %(message)s"))
     progress = logging.getLogger("cogbot.progress")

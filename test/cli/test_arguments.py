@@ -1,5 +1,6 @@
 """What every command shares: a mistake gets one line and status 2."""
 
+import logging
 import os
 import subprocess
 import sys
@@ -64,3 +65,16 @@ def test_a_reader_that_has_left_ends_the_command_quietly():
 def test_a_full_disk_is_named():
     with open("/dev/full", "w") as full:
         assert printing_to(full) == (2, "cogbot: cannot write the output: No space left on device\n")
+
+
+@pytest.mark.parametrize(("out", "stream"), [("table.csv", "out"), ("/dev/stdout", "err")])
+def test_word_of_a_first_run_keeps_out_of_the_result(capsys, monkeypatch, out, stream):
+    progress = logging.getLogger("cogbot.progress")
+    monkeypatch.setattr(progress, "handlers", [])
+    monkeypatch.setattr("cogbot.cli.commands.track.run", lambda _: progress.info("compiling") or 0)
+    monkeypatch.setattr(sys, "argv", ["cogbot", "track", "walk.mp4", "--out", out])
+
+    main()
+    progress.setLevel(logging.NOTSET)
+
+    assert getattr(capsys.readouterr(), stream) == "cogbot: compiling\n"
