@@ -39,6 +39,8 @@ def test_a_broken_model_is_reported_as_not_holding(tmp_path, capsys, monkeypatch
     assert "DOES NOT HOLD" in capsys.readouterr().out
 
 
-def test_an_unknown_experiment_lists_the_known_ones(capsys):
+def test_an_unknown_experiment_points_to_the_known_ones(capsys):
     assert main(["reproduce", "pavlov"]) == 2
-    assert "find-flee" in capsys.readouterr().err
+    assert "cogbot reproduce --list" in capsys.readouterr().err
+    assert main(["reproduce", "--list"]) == 0
+    assert "find-flee" in capsys.readouterr().out
