@@ -43,8 +43,7 @@ def first_run() -> Iterator[Figure]:
     with private_domain() as scratch, rig() as robot:
         goals = robot.watch(Float64MultiArray, topics.HEAD_COMMANDS)
         with mock.patch.dict(os.environ, NUMBA_CACHE_DIR=str(scratch / "kernels")), pursuit() as command:
-            if not robot.until(lambda: goals or command.ended) or command.ended:
-                raise RuntimeError(f"pursuit never began\n{command.stdout}{command.stderr}")
+            robot.expect(lambda: goals, command, "pursuit never began")
             yield Figure(
                 "speed: first run, to the first command", "s", time.monotonic() - command.began, 30, TARGET
             )

@@ -13,6 +13,7 @@ from rclpy.qos import ReliabilityPolicy
 from sensor_msgs.msg import CompressedImage, RegionOfInterest
 from std_msgs.msg import Header, String
 
+from cogbot.bench.live.processes import Command
 from cogbot.geometry.arrays import Image
 from cogbot.nodes import images
 from cogbot.nodes.inputs import listen
@@ -75,6 +76,11 @@ class Rig(SimulatorNode[SimulatorSettings]):
                 return False
             self._loop.turn(0.05)
         return True
+
+    def expect(self, condition: Callable[[], object], command: Command, failure: str) -> None:
+        """Spins until `condition` holds. If it does not, or `command` ends, raises with what that printed."""
+        if not self.until(lambda: condition() or command.ended) or command.ended:
+            raise RuntimeError(f"{failure}\n{command.stdout}{command.stderr}")
 
     def compress(self) -> None:
         """From now on it sends JPEG frames alone, at the quality that image_transport defaults to."""

@@ -45,8 +45,7 @@ class Chase:
             return len(self.velocities) > 5 and not any(_is_zero(twist) for _, twist in self.velocities[-5:])
 
         self.velocities.clear()
-        if not self.robot.until(lambda: steady() or self.command.ended) or self.command.ended:
-            raise RuntimeError(f"the base never moved\n{self.command.stdout}{self.command.stderr}")
+        self.robot.expect(steady, self.command, "the base never moved")
 
     def time_to_stop(self, fault: Callable[[], object]) -> float:
         """[s] from `fault` to the zero after which the base gets nothing else; infinite if there is none."""

@@ -36,8 +36,7 @@ def pursuit(cores: Collection[int] = ()) -> Command:
 
 def reach_tracking(robot: Rig, command: Command) -> None:
     robot.selects = True
-    if not robot.until(lambda: robot.mode == "tracking" or command.ended) or command.ended:
-        raise RuntimeError(f"pursuit never began\n{command.stdout}{command.stderr}")
+    robot.expect(lambda: robot.mode == "tracking", command, "pursuit never began")
 
 
 def cores_used(robot: Rig, command: Command, span: float) -> float:
@@ -79,7 +78,6 @@ def csrt_and_pid(head: HeadSpec, span: float, **scene: Any) -> float:
         camera = {"focal_length": head.camera.lens.focal_length, "size": head.camera.size}
         arguments = {"box": robot.robot.box_in(robot.frame), **camera}
         with Command(json.dumps(arguments), module=csrt_node.__name__) as command:
-            if not robot.until(lambda: len(goals) > 10 or command.ended) or command.ended:
-                raise RuntimeError(f"the peer never began\n{command.stderr}")
+            robot.expect(lambda: len(goals) > 10, command, "the peer never began")
             robot.start_scene()
             return cores_used(robot, command, span)
